@@ -1,0 +1,13 @@
+"""Names for the arrays that pass between modules."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+
+Recording: TypeAlias = tuple[Floats, int]
+"""Mono samples in -1..1, and their rate in Hz."""

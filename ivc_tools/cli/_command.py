@@ -1,0 +1,90 @@
+"""What makes a click command one of ours: Kaldi's option syntax, and errors on one line."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from ivc_tools import __version__
+from ivc_tools.errors import IvcError
+
+
+class KaldiCommand(click.Command):
+    """A command that takes `--config=FILE` and `--flag=true|false`, as Kaldi's programs do."""
+
+    def __init__(self, *args: Any, example: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.example = example
+        self.params.append(
+            click.Option(
+                ["--config"],
+                metavar="FILE",
+                multiple=True,
+                expose_value=False,
+                help="Read options from a file, one --name=value a line.",
+            )
+        )
+        click.version_option(__version__, message="ivc-tools %(version)s")(self)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        # The last value wins, so the command line overrides the files.
+        options = [*self._configured(args[:end]), *args[:end]]
+        return super().parse_args(ctx, [*map(self._spell_out, options), *args[end:]])
+
+    def _configured(self, args: list[str]) -> list[str]:
+        paths = [arg.partition("=")[2] for arg in args if arg.startswith("--config=")]
+        paths += [path for name, path in zip(args, args[1:], strict=False) if name == "--config"]
+        if not paths:
+            return []
+        from ivc_tools.tables.text import read_options
+
+        return [option for path in paths for option in read_options(path)]
+
+    def _spell_out(self, arg: str) -> str:
+        """`--snip_edges` means `--snip-edges=true`."""
+        name, equals, value = arg.partition("=")
+        name = name.replace("_", "-")
+        for param in self.params:
+            if isinstance(param, click.Option) and name in param.opts:
+                bare = param.type is click.BOOL and not param.is_flag and not equals
+                return f"{name}=true" if bare else name + equals + value
+        return arg
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Example"):
+            for line in self.example.splitlines():
+                formatter.write(f"  {line}\n")
+
+
+def command(*, example: str) -> Callable[[Callable[..., None]], KaldiCommand]:
+    """Make a module's `main` its command, named after the module."""
+
+    def decorate(function: Callable[..., None]) -> KaldiCommand:
+        name = function.__module__.rpartition(".")[2].replace("_", "-")
+        settings = {"help_option_names": ["-h", "--help"], "show_default": True}
+        return click.command(name, KaldiCommand, example=example, context_settings=settings)(
+            function
+        )
+
+    return decorate
+
+
+def run(program: click.Command, name: str) -> None:
+    """Run a command as the whole process."""
+    for pool in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[pool] = "1"  # before NumPy loads: see `ivc_tools.parallel`
+    # Unwind when a scheduler stops the job, so that no temporary file stays behind.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        program(prog_name=name)
+    except IvcError as error:
+        sys.exit(f"{name}: error: {error}")
+    except OSError as error:
+        culprit = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"{name}: error: {culprit}{error.strerror or error}")
+    except MemoryError:
+        sys.exit(f"{name}: error: out of memory; use a smaller model, or give the job more")

@@ -1,0 +1,1 @@
+"""Voices, the mapping between two of them, and one module a method."""

@@ -1,0 +1,1 @@
+"""Measures, the paper's experiments, figures and the report."""

@@ -1,0 +1,1 @@
+"""All input and output: specifiers, archives, data directories, audio and model files."""

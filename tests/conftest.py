@@ -1,0 +1,42 @@
+"""Fixtures for what lies outside the package: our commands, real speech and real Kaldi."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # tests run side by side
+
+import pytest
+from hypothesis import settings
+
+from support import ROOT, require
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real speech beside the checkout."""
+    path = ROOT.parent / "shared"
+    require((path / "speech").is_dir(), "needs real speech in ../shared")
+    return path
+
+
+@pytest.fixture(scope="session")
+def kaldi():
+    """Run a program of real Kaldi, from $KALDI_BIN or PATH, and return its standard output."""
+    found = shutil.which("ivector-extract", path=os.environ.get("KALDI_BIN"))
+    require(found, "needs Kaldi on PATH or in $KALDI_BIN")
+    folder = Path(found).parent
+    env = os.environ | {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
+
+    def run(program, *args, **kwargs):
+        done = subprocess.run(
+            [folder / program, *map(str, args)], capture_output=True, env=env, **kwargs
+        )
+        assert done.returncode == 0, done.stderr.decode()
+        return done.stdout
+
+    return run

@@ -1,0 +1,36 @@
+"""Running our commands as users do."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def require(present, reason):
+    """Skip a test whose outside need is missing. In CI, nothing may be missing."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def attempt(*args, **kwargs):
+    done = subprocess.run([ROOT / "bin/ivc", *map(str, args)], capture_output=True, **kwargs)
+    done.stderr = done.stderr.decode()
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def ivc(*args, **kwargs):
+    """Run a command that must succeed. Its `stdout` is bytes, and its `stderr` is text."""
+    done = attempt(*args, **kwargs)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def refused(*args, **kwargs):
+    """Run a command that must fail, and return its last line."""
+    done = attempt(*args, **kwargs)
+    assert done.returncode > 0, done.stderr
+    return done.stderr.splitlines()[-1]
