@@ -1,0 +1,50 @@
+"""A speaker's pitch statistics, and the paper's affine map of log F0 between two speakers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ivc_tools.dsp.pitch import WIDE_RANGE, find_range, track_pitch
+from ivc_tools.dsp.sampling import Floats
+
+# What is assumed of a speaker who has no voiced frame at all.
+_TYPICAL_F0 = 160.0
+_TYPICAL_DEVIATION = 0.18
+# A monotone sample must not blow its jitter up into a melody, nor flatten the other speaker's.
+_LARGEST_STRETCH = 3.0
+_OUTPUT_RANGE = (40.0, 1000.0)  # Hz
+
+
+@dataclass(frozen=True)
+class PitchProfile:
+    """The mean and deviation of ln F0, and the range in Hz in which to search for it."""
+
+    mean: float
+    deviation: float
+    floor: float
+    ceiling: float
+    voiced_frames: int = 0
+
+
+def analyse_pitch(recordings: Sequence[tuple[Floats, int]]) -> tuple[PitchProfile, list[Floats]]:
+    """Track one speaker's recordings twice: to find the range, and then within it."""
+    nothing = np.zeros(0, np.float32)
+    f0_range = find_range(np.concatenate([nothing, *(track_pitch(*each) for each in recordings)]))
+    tracks = [track_pitch(samples, rate, f0_range) for samples, rate in recordings]
+    f0 = np.concatenate([nothing, *tracks])
+    log_f0 = np.log(f0[f0 > 0], dtype=float)
+    if len(log_f0) == 0:
+        return PitchProfile(float(np.log(_TYPICAL_F0)), _TYPICAL_DEVIATION, *WIDE_RANGE), tracks
+    return PitchProfile(float(log_f0.mean()), float(log_f0.std()), *f0_range, len(log_f0)), tracks
+
+
+def map_pitch(f0: Floats, source: PitchProfile, target: PitchProfile) -> Floats:
+    """Give log F0 the target's mean and deviation. Frames without a pitch stay so."""
+    stretch = target.deviation / max(source.deviation, 1e-6)
+    stretch = min(max(stretch, 1 / _LARGEST_STRETCH), _LARGEST_STRETCH)
+    voiced = f0 > 0
+    new_f0 = np.zeros(len(f0), np.float32)
+    mapped = np.exp(target.mean + stretch * (np.log(f0[voiced]) - source.mean))
+    new_f0[voiced] = np.clip(mapped, *_OUTPUT_RANGE)
+    return new_f0

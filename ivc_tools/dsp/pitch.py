@@ -1,0 +1,153 @@
+"""F0 tracking: peaks of a centred, normalised cross-correlation, joined by a Viterbi search."""
+
+import numpy as np
+import soxr
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from scipy import fft
+
+Floats = NDArray[np.float32]
+
+FRAME_SHIFT = 0.005  # seconds; frame t is centred at t * FRAME_SHIFT
+WIDE_RANGE = (50.0, 700.0)  # Hz, from a bass to a child
+
+_RATE = 8000  # the tracker's own rate, so that the input's rate does not matter
+_HOP = round(_RATE * FRAME_SHIFT)
+_BLOCK = 512  # frames at a time: memory stays flat and in cache
+_CANDIDATES = 5
+_CORNER = 900.0  # Hz; higher harmonics lose their likeness when the pitch moves
+
+# Scores of the search, in units of correlation.
+_VOICING_THRESHOLD = 0.5
+_OCTAVE_BONUS = 0.03  # an octave: a periodic wave correlates at twice its period too
+_JUMP_COST = 1.2  # an octave between neighbouring frames
+_SWITCH_COST = 0.5  # between voiced and unvoiced
+_QUIET_DB = -28.0  # below the loud frames: from here down, voicing needs ever more evidence
+_QUIET_COST = 0.03  # a decibel
+_SHORTEST_RUN = 4  # frames
+
+
+def count_frames(length: int, rate: int) -> int:
+    """The number of frames of a recording of `length` samples."""
+    return int(length / (rate * FRAME_SHIFT)) + 1
+
+
+def voiced_runs(f0: NDArray[np.floating]) -> NDArray[np.intp]:
+    """The first and one-past-last frame of each stretch that has a pitch: (runs, 2)."""
+    return np.flatnonzero(np.diff(f0 > 0, prepend=False, append=False)).reshape(-1, 2)
+
+
+def track_pitch(samples: Floats, rate: int, f0_range: tuple[float, float] | None = None) -> Floats:
+    """F0 in Hz for each frame, and 0 where there is none."""
+    floor, ceiling = f0_range or WIDE_RANGE
+    frames = count_frames(len(samples), rate)
+    if len(samples) == 0 or np.ptp(samples) == 0:
+        return np.zeros(frames, np.float32)
+
+    longest = int(_RATE / floor) + 2
+    width = max(longest, 2 * _HOP)
+    span = width + 2 * longest
+    band = np.pad(_voice_band(samples, rate, floor), (span // 2, span + _HOP))
+    segments = sliding_window_view(band, span)[::_HOP][:frames]
+
+    blocks = []
+    for start in range(0, frames, _BLOCK):
+        correlation, energy = _correlate(segments[start : start + _BLOCK], width, longest)
+        blocks.append((*_pick_peaks(correlation, floor, ceiling), energy))
+    frequency, strength, energy = (np.concatenate(part) for part in zip(*blocks, strict=True))
+
+    level = 10 * np.log10(energy / _loud_level(energy) + 1e-12)
+    unvoiced = _VOICING_THRESHOLD + _QUIET_COST * np.maximum(_QUIET_DB - level, 0)
+    f0 = _best_path(frequency, strength, unvoiced)
+    for first, last in voiced_runs(f0):
+        if last - first < _SHORTEST_RUN:
+            f0[first:last] = 0
+    return f0
+
+
+def find_range(f0: Floats) -> tuple[float, float]:
+    """The range in which to search a speaker's F0, from tracks made with the wide search.
+
+    Quartiles shrug off the octave errors of that first pass.
+    """
+    voiced = f0[f0 > 0]
+    if len(voiced) == 0:
+        return WIDE_RANGE
+    lower, upper = np.percentile(voiced, [25, 75])
+    return max(0.6 * float(lower), 0.8 * WIDE_RANGE[0]), 1.9 * float(upper)
+
+
+def _voice_band(samples: Floats, rate: int, floor: float) -> Floats:
+    """The low harmonics at the tracker's rate and a fixed level, without rumble or offset."""
+    centred = (samples - samples.mean()) / np.ptp(samples)
+    low = soxr.resample(centred.astype(np.float32), rate, _RATE, "LQ")
+    size = fft.next_fast_len(len(low) + _RATE // 10, real=True)
+    hertz = fft.rfftfreq(size, 1 / _RATE).astype(np.float32)
+    rise = np.square(np.square(hertz / np.float32(0.9 * floor)))
+    gain = rise / (1 + rise) / (1 + np.square(hertz / _CORNER))
+    return np.asarray(fft.irfft(fft.rfft(low, size) * gain, size)[: len(low)], np.float32)
+
+
+def _correlate(segments: Floats, width: int, longest: int) -> tuple[Floats, Floats]:
+    """Each segment's middle against what lies a lag before and after it: (frames, lags).
+
+    Also returns the energy of the middle.
+    """
+    size = fft.next_fast_len(segments.shape[1], real=True)
+    taper = np.sqrt(np.hanning(width + 2)[1:-1]).astype(np.float32)
+    product = fft.rfft(segments[:, longest : longest + width] * taper, size).conj()
+    cross = fft.irfft(product * fft.rfft(segments, size), size)[:, : 2 * longest + 1]
+    power = fft.irfft(fft.rfft(taper, size).conj() * fft.rfft(np.square(segments), size), size)
+    power = power[:, : 2 * longest + 1]
+    power = np.maximum(power, 1e-5 * power.max(axis=1, keepdims=True) + 1e-16)  # FFT rounding
+    energy = power[:, longest]
+    likeness = cross / np.sqrt(power * energy[:, None])
+    after, before = likeness[:, longest:], likeness[:, longest::-1]
+    # The mean centres the estimate; the better side keeps the first and last periods voiced.
+    return 0.3 * (after + before) + 0.4 * np.maximum(after, before), energy
+
+
+def _pick_peaks(correlation: Floats, floor: float, ceiling: float) -> tuple[Floats, Floats]:
+    """The frequencies and scores of each frame's best peaks: (frames, candidates) twice."""
+    left, middle, right = correlation[:, :-2], correlation[:, 1:-1], correlation[:, 2:]
+    rows, columns = np.nonzero((middle > left) & (middle >= right) & (middle > 0))
+    a, b, c = left[rows, columns], middle[rows, columns], right[rows, columns]
+    offset = 0.5 * (a - c) / ((a - b) + (c - b))  # the vertex of a parabola
+    hertz = _RATE / (columns + 1 + offset)
+    height = b - 0.25 * (a - c) * offset + _OCTAVE_BONUS * np.log2(hertz / floor)
+
+    frequency = np.full(middle.shape, floor, np.float32)
+    score = np.full(middle.shape, -np.inf, np.float32)
+    frequency[rows, columns] = hertz
+    score[rows, columns] = np.where((hertz >= floor) & (hertz <= ceiling), height, -np.inf)
+    best = np.argsort(-score, axis=1)[:, :_CANDIDATES]
+    return np.take_along_axis(frequency, best, 1), np.take_along_axis(score, best, 1)
+
+
+def _loud_level(energy: Floats) -> float:
+    """The energy of loud speech, moved neither by a click nor by long silence."""
+    audible = energy[energy >= 1e-4 * energy.max()]
+    return float(np.percentile(audible, 90))
+
+
+def _best_path(frequency: Floats, strength: Floats, unvoiced: Floats) -> Floats:
+    """Viterbi search over the candidates and one last state, which has no pitch."""
+    frames, candidates = frequency.shape
+    octaves = np.log2(frequency)
+    # gain[t, j, i]: the score of state j at frame t + 1, reached from state i
+    gain = np.full((frames - 1, candidates + 1, candidates + 1), -_SWITCH_COST, np.float32)
+    gain[:, :-1, :-1] = -_JUMP_COST * np.abs(octaves[1:, :, None] - octaves[:-1, None, :])
+    gain[:, -1, -1] = 0
+    local = np.column_stack([strength - unvoiced[:, None], np.zeros(frames, np.float32)])
+    gain += local[1:, :, None]
+
+    total = np.empty((frames, candidates + 1))
+    total[0] = local[0]
+    for t in range(frames - 1):
+        np.maximum.reduce(gain[t] + total[t], axis=1, out=total[t + 1])
+    back = (gain + total[:-1, None, :]).argmax(axis=2).tolist()
+    path = [int(total[-1].argmax())]
+    for choices in reversed(back):
+        path.append(choices[path[-1]])
+    states = np.column_stack([frequency, np.zeros(frames, np.float32)])
+    return np.asarray(states[np.arange(frames), path[::-1]], np.float32)
