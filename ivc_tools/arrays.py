@@ -1,6 +1,6 @@
 """Names for the arrays that pass between modules."""
 
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,3 +11,10 @@ Bools: TypeAlias = NDArray[np.bool_]
 
 Recording: TypeAlias = tuple[Floats, int]
 """Mono samples in -1..1, and their rate in Hz."""
+
+
+class Posteriors(NamedTuple):
+    """Each frame's likeliest Gaussians. Frames that have fewer are padded with zero weights."""
+
+    indices: Ints  # [T, K]
+    weights: Floats  # [T, K]
