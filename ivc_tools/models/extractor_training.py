@@ -1,0 +1,138 @@
+"""Training T by EM (Algorithm 1, step 1b). The UBM, and so the alignment, stays fixed.
+
+    E-step   A_c = Σ_u n_uc E[w wᵀ]       K_c = Σ_u f_uc φ_uᵀ       H = Σ_u E[w wᵀ] / U
+    M-step   T_c = K_c A_c⁻¹ chol(H)
+
+The last factor is the minimum-divergence step. It fits the prior's covariance too, and folds that
+back into T, which takes EM as far in a few iterations as it would otherwise go in dozens.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ivc_tools.arrays import Floats
+from ivc_tools.errors import IvcError
+from ivc_tools.models.extractor import BaumWelch, Extractor
+from ivc_tools.models.identity import require_same_model
+from ivc_tools.models.ivectors import COLUMNS_A_TASK, GAUSSIANS_A_TASK, IvectorSolver
+from ivc_tools.models.packed import Packing
+from ivc_tools.models.ubm import Ubm
+from ivc_tools.parallel import for_each_slice
+
+STARTING_SPREAD = 0.1  # of the means, in each Gaussian's own deviations
+STARVED = 1e-3  # frames: a Gaussian with fewer keeps its T_c
+ROWS_A_TASK = 1024
+LARGEST_TABLE = 2**32  # numbers, C·R²/2: 16 GB, which 4,096 Gaussians at R = 1,400 stay under
+
+
+@dataclass(frozen=True, eq=False)
+class ExtractorStats:
+    extractor_id: str
+    counts: Floats  # Σ_u n_uc, [C]
+    quadratic: Floats  # A, packed, [C, R(R+1)/2]
+    linear: Floats  # K, [C·F, R]
+    prior: Floats  # U·H, packed
+    gain: float
+    utterances: int
+
+    def __add__(self, other: "ExtractorStats") -> "ExtractorStats":
+        ids = {"one part": self.extractor_id, "another": other.extractor_id}
+        require_same_model("extractor", ids)
+        return ExtractorStats(
+            self.extractor_id,
+            self.counts + other.counts,
+            self.quadratic + other.quadratic,
+            self.linear + other.linear,
+            self.prior + other.prior,
+            self.gain + other.gain,
+            self.utterances + other.utterances,
+        )
+
+    @property
+    def objective(self) -> float:
+        """How much likelier a frame is than under the UBM alone, in nats."""
+        return self.gain / max(float(self.counts.sum()), 1)
+
+
+def initialise(ubm: Ubm, dim: int, seed: int) -> Extractor:
+    if ubm.num_gauss * dim * dim // 2 > LARGEST_TABLE:
+        raise IvcError(
+            f"{ubm.num_gauss} Gaussians with --ivector-dim={dim} pass the limit of "
+            f"{4 * LARGEST_TABLE >> 30} GB for one table; lower either"
+        )
+    noise = np.random.default_rng(seed).standard_normal((*ubm.means.shape, dim), np.float32)
+    noise *= STARTING_SPREAD / np.sqrt(dim)
+    if ubm.full:
+        return Extractor(ubm, np.linalg.cholesky(ubm.covariances).astype(np.float32) @ noise)
+    return Extractor(ubm, np.sqrt(ubm.covariances, dtype=np.float32)[:, :, None] * noise)
+
+
+def accumulate(
+    extractor: Extractor, batches: Iterable[BaumWelch], threads: int = 1
+) -> ExtractorStats:
+    """The E-step. The sums are large, so threads add to their own parts of them, in place."""
+    solver = IvectorSolver(extractor, threads)
+    num_gauss, size = solver.table.shape
+    sums = np.zeros((num_gauss + 1, size), np.float32)  # A, and one more row for H
+    linear = np.zeros_like(solver.weighted)
+    totals, gain = np.zeros(num_gauss + 1), 0.0
+
+    def add(counts: Floats, firsts: Floats) -> float:
+        posterior = solver.infer((counts, firsts), second_moments=True)
+        weights = np.column_stack([counts, counts.sum(axis=1) > 0])  # silence is no utterance
+
+        def add_quadratic(some: slice) -> None:
+            sums[:, some] += weights.T @ posterior.second_moments[:, some]
+
+        def add_linear(some: slice) -> None:
+            linear[some] += firsts[:, some].T @ posterior.ivectors
+
+        for_each_slice(add_quadratic, size, COLUMNS_A_TASK, threads)
+        for_each_slice(add_linear, len(linear), ROWS_A_TASK, threads)
+        totals[:] += weights.sum(axis=0, dtype=np.float64)
+        return float(posterior.gains.sum())
+
+    for batch in batches:
+        gain += add(*batch)
+    return ExtractorStats(
+        extractor.id, totals[:-1], sums[:-1], linear, sums[-1], gain, round(totals[-1])
+    )
+
+
+def update(extractor: Extractor, stats: ExtractorStats, threads: int = 1) -> Extractor:
+    """The M-step."""
+    if not stats.utterances:
+        raise IvcError("there are no frames of speech to train on")
+    packing = Packing(extractor.dim)
+    linear, loadings = stats.linear.reshape(extractor.loadings.shape), extractor.loadings.copy()
+    prior = packing.unpack(stats.prior).astype(np.float64) / stats.utterances
+    root = np.linalg.cholesky(prior).astype(np.float32)
+
+    def solve(some: slice) -> None:
+        for c in range(some.start, some.stop):
+            quadratic = stats.quadratic[c].copy()
+            if stats.counts[c] > STARVED and packing.factor(quadratic):
+                loadings[c] = linear[c]
+                packing.solve(quadratic, loadings[c])
+        loadings[some] = np.tensordot(loadings[some], root, 1)
+
+    for_each_slice(solve, len(loadings), GAUSSIANS_A_TASK, threads)
+    return replace(extractor, loadings=loadings)
+
+
+def train(
+    extractor: Extractor,
+    batches: Iterable[BaumWelch],
+    iterations: int,
+    threads: int = 1,
+    report: Callable[[int, float], object] = lambda iteration, objective: None,
+) -> Extractor:
+    """`batches` is read once an iteration. It does not depend on T, so it is worth keeping."""
+    for iteration in range(1, iterations + 1):
+        stats = accumulate(extractor, batches, threads)
+        report(iteration, stats.objective)
+        extractor = update(extractor, stats, threads)
+        del stats  # before the next iteration makes its own
+    return extractor
