@@ -21,8 +21,7 @@ from numpy.typing import NDArray
 from ivc_tools.arrays import Bools, Floats, Ints
 from ivc_tools.errors import IvcError, blaming
 from ivc_tools.tables.output import atomic_write
-from ivc_tools.tables.specifiers import is_plain_file
-from ivc_tools.tables.streams import Stream, file_size, open_file, spooled
+from ivc_tools.tables.streams import Stream, file_size, open_seekable
 
 Stored = TypeVar("Stored")
 
@@ -83,8 +82,7 @@ def peek_kind(path: str | Path) -> str:
 @contextmanager
 def _opened(path: str | Path) -> Iterator[tuple[Header, Stream]]:
     """A file's header, checked against its size, and the file at its first array."""
-    opener = open_file if is_plain_file(str(path)) else spooled
-    with opener("-" if path == "-" else Path(path)) as file, blaming(path):
+    with open_seekable(path) as file, blaming(path):
         if file.read(len(MAGIC)) != MAGIC:
             raise IvcError("not an ivc-tools file; a Kaldi model needs import-kaldi first")
         try:

@@ -113,6 +113,13 @@ def spooled(source: str | Path) -> Stream:
     return copy
 
 
+def open_seekable(path: str | Path) -> Stream:
+    """A file, or a copy of what `-` or a FIFO gives. `path` is never taken for a command."""
+    if Path(path).is_file():
+        return open_file(path)
+    return spooled("-" if str(path) == "-" else Path(path))
+
+
 def file_size(file: Stream) -> int:
     return os.fstat(file.fileno()).st_size
 

@@ -1,0 +1,98 @@
+"""What libsndfile lets pass in an audio file's header: a missing end, and a length left open."""
+
+import re
+import shutil
+import struct
+import tempfile
+from typing import NoReturn
+
+from ivc_tools.errors import IvcError
+from ivc_tools.tables.streams import Stream, file_size, read_exactly, reopened, scratch_space
+
+_OPEN_LENGTH = 0x7F000000  # a program that writes to a pipe claims no data, or about 2 or 4 GB
+_MAX_CHUNKS = 1000
+_MAX_OGG_PAGE = 65307
+
+
+def whole_audio(file: Stream) -> Stream:
+    """`file`, or a copy that libsndfile will read to the end. A truncated file is refused."""
+    size = file_size(file)
+    if not size:
+        raise IvcError("the file is empty; record or copy it again")
+    with reopened(file) as view:
+        head = view.read(1024)
+        form = head[:4] + head[8:12]
+        if form in (b"RIFFWAVE", b"RIFXWAVE", b"FORMAIFF", b"FORMAIFC"):
+            start, length = _find_samples(view, form)
+            if length == 0 and form == b"RIFFWAVE":
+                return _with_open_length(view, start)
+            if size - start < length < _OPEN_LENGTH:
+                truncated(size - start, length, "bytes")
+        elif head.startswith(b"NIST_1A"):
+            _check_sphere(head, size)
+        elif head.startswith(b"OggS"):
+            view.seek(max(0, size - _MAX_OGG_PAGE))
+            _check_ogg(view.read())
+    return file
+
+
+def truncated(present: int, claimed: int, unit: str) -> NoReturn:
+    raise IvcError(f"truncated, with {present} of its {claimed} {unit}; copy it again")
+
+
+def read_riff(archive: Stream) -> bytes:
+    """The WAV file at an archive's position, as Kaldi's `wav-copy` writes it."""
+    head = read_exactly(archive, 8)
+    if not head.startswith(b"RIFF"):
+        raise IvcError("not WAV data; check the file, and its ark: or scp: prefix")
+    return bytes(head + read_exactly(archive, int.from_bytes(head[4:], "little")))
+
+
+def _find_samples(file: Stream, form: bytes) -> tuple[int, int]:
+    """Where the chunk of samples starts, and the length that it claims."""
+    layout = struct.Struct("<4sI" if form.startswith(b"RIFF") else ">4sI")
+    position = 12
+    for _ in range(_MAX_CHUNKS):
+        file.seek(position)
+        if len(head := file.read(layout.size)) < layout.size:
+            break
+        name, length = layout.unpack(head)
+        position += layout.size
+        if name in (b"data", b"SSND"):
+            return position, length
+        position += length + length % 2
+    return 0, _OPEN_LENGTH  # libsndfile may know better
+
+
+def _with_open_length(file: Stream, start: int) -> Stream:
+    copy = tempfile.TemporaryFile()  # noqa: SIM115
+    with scratch_space():
+        file.seek(0)
+        shutil.copyfileobj(file, copy)
+        for position in (4, start - 4):
+            copy.seek(position)
+            copy.write(b"\xff" * 4)
+        copy.flush()
+    return copy
+
+
+def _check_sphere(head: bytes, size: int) -> None:
+    if b"shorten" in head:
+        raise IvcError("SPHERE with shorten compression cannot be decoded; use sph2pipe -f wav")
+    fields = dict(re.findall(rb"(\w+) -(?:i|s1) ([0-9]{1,18})", head))
+    claimed = len(head) + (
+        int(fields.get(b"sample_count", 0))
+        * int(fields.get(b"channel_count", 1))
+        * int(fields.get(b"sample_n_bytes", 1))
+    )
+    if size < claimed:
+        truncated(size, claimed, "bytes")
+
+
+def _check_ogg(tail: bytes) -> None:
+    """The last page must be whole, and say that it is the last."""
+    for page in re.finditer(rb"OggS\x00[\x04-\x07].{20}(.)", tail, re.DOTALL):
+        body = page.end() + page[1][0]
+        if body + sum(tail[page.end() : body]) <= len(tail):
+            return
+    raise IvcError("truncated before its last Ogg page; copy it again")

@@ -1,0 +1,119 @@
+"""From an open audio file to blocks of mono samples."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+import numpy as np
+import soundfile
+
+from ivc_tools.arrays import Floats, Recording
+from ivc_tools.errors import IvcError, blaming
+from ivc_tools.tables.containers import truncated, whole_audio
+from ivc_tools.tables.streams import Stream
+
+AudioStream: TypeAlias = tuple[Iterator[Floats], int]
+"""Blocks of mono samples, and their rate in Hz."""
+
+MIN_RATE, MAX_RATE = 8000, 96000
+MAX_HOURS = 6  # at 96 kHz, what a WAV file can hold
+MAX_CHANNELS = 64
+MAX_SAMPLE = 1e6  # full scale is 1, though some programs write floats on the 16-bit scale
+BLOCK_FRAMES = 1 << 16
+SILENT_CHANNEL = 0.01  # of the loudest channel's power
+
+_UNKNOWN_LENGTH = 2**63 - 1
+
+
+class _Sequential(soundfile.SoundFile):  # type: ignore[misc]
+    """soundfile seeks after every read if it may, which breaks MP3 frames and streamed FLAC."""
+
+    def seekable(self) -> bool:
+        return False
+
+
+def decode(file: Stream, name: object) -> AudioStream:
+    """Decode `file`, and close it. Its header is checked now, and its samples as they come."""
+    stream = _rate_then_blocks(file, name)
+    return stream, next(stream)
+
+
+def joined(audio: AudioStream) -> Recording:
+    blocks, rate = audio
+    return np.concatenate(list(blocks)), rate
+
+
+def _rate_then_blocks(file: Stream, name: object) -> Iterator[Any]:
+    with blaming(name), file, whole_audio(file) as whole:
+        with _opened(whole) as sound:
+            yield sound.samplerate
+            if sound.channels == 1:
+                yield from (block[:, 0] for block in _blocks(sound))
+                return
+            weights = _mixing_weights(_blocks(sound), sound.channels)
+        with _opened(whole) as sound:
+            yield from (block @ weights for block in _blocks(sound))
+
+
+@contextmanager
+def _opened(file: Stream) -> Iterator[Any]:
+    os.lseek(file.fileno(), 0, os.SEEK_SET)
+    try:
+        sound = _Sequential(os.dup(file.fileno()))
+    except soundfile.LibsndfileError as error:
+        raise IvcError(
+            f"not audio that we can decode ({error.error_string.rstrip('.')}); "
+            "convert it to WAV or FLAC"
+        ) from None
+    with sound:
+        if not MIN_RATE <= sound.samplerate <= MAX_RATE:
+            raise IvcError(f"its rate is {sound.samplerate} Hz; resample it to within 8 to 96 kHz")
+        if sound.channels > MAX_CHANNELS:
+            raise IvcError(f"has {sound.channels} channels; mix it down to {MAX_CHANNELS} or fewer")
+        if sound.frames != _UNKNOWN_LENGTH:
+            _check_length(sound.frames, sound.samplerate)
+        yield sound
+
+
+def _check_length(frames: int, rate: int) -> None:
+    if frames > MAX_HOURS * 3600 * rate:
+        raise IvcError(f"is longer than the limit of {MAX_HOURS} hours, or says so; cut it up")
+
+
+def _blocks(sound: Any) -> Iterator[Floats]:
+    """Blocks [frames, channels], up to the end that the header promised."""
+    frames = 0
+    while True:
+        try:
+            block = sound.read(BLOCK_FRAMES, "float32", always_2d=True)
+        except soundfile.LibsndfileError:
+            seconds = frames / sound.samplerate
+            raise IvcError(f"truncated or damaged after {seconds:.0f} s; copy it again") from None
+        if not len(block):
+            break
+        if not np.abs(block).max() <= MAX_SAMPLE:
+            raise IvcError("holds NaN, infinite or absurdly large samples; export it again")
+        frames += len(block)
+        _check_length(frames, sound.samplerate)
+        yield block
+    if frames < sound.frames != _UNKNOWN_LENGTH:
+        truncated(frames, sound.frames, "samples")
+    if not frames:
+        raise IvcError("holds no samples; record or copy it again")
+
+
+def _mixing_weights(blocks: Iterator[Floats], channels: int) -> Floats:
+    """The mean of the channels that are not silent, each in the polarity of the loudest."""
+    frames, total, products = 0, np.zeros(channels), np.zeros((channels, channels))
+    for block in blocks:
+        samples = block.astype(np.float64)
+        frames += len(samples)
+        total += samples.sum(axis=0)
+        products += samples.T @ samples
+    covariance = products - np.outer(total, total) / frames
+    power = np.maximum(covariance.diagonal(), 0)
+    live = power >= SILENT_CHANNEL * power.max()
+    inverted = covariance[power.argmax()] < -0.5 * np.sqrt(power * power.max())
+    weights: Floats = (np.where(inverted, -1, 1) * live / live.sum()).astype(np.float32)
+    return weights
