@@ -16,6 +16,7 @@ from ivc_tools.tables.streams import Stream, read_exactly
 _HEADER = struct.Struct("<ffii")
 _KNOTS = (0, 64, 192, 255)  # the codes of the four percentiles
 _TOP = 65535
+_COLUMNS_AT_ONCE = 1024  # each takes a look-up table of 1 kB, however few its rows
 
 
 def read_compressed(stream: Stream, token: str) -> Floats:
@@ -38,10 +39,12 @@ def read_compressed(stream: Stream, token: str) -> Floats:
         return evenly("<u2" if token == "CM2" else "u1", rows, columns)
     percentiles = evenly("<u2", columns, 4)
     codes = np.frombuffer(read_exactly(stream, rows * columns), np.uint8).reshape(columns, rows)
-    if rows < 256 < columns:  # a look-up table would outgrow the matrix
-        return np.einsum("crk,ck->rc", _BLEND[codes], percentiles, order="C")  # type: ignore[no-any-return]
-    values = percentiles @ _BLEND.T  # [columns, 256]
-    return values.take(np.add(codes.T, 256 * np.arange(columns), order="C"))
+    matrix = np.empty((rows, columns), np.float32)
+    for start in range(0, columns, _COLUMNS_AT_ONCE):
+        part = slice(start, start + _COLUMNS_AT_ONCE)
+        values = percentiles[part] @ _BLEND.T  # [columns, 256]
+        matrix[:, part] = values.take(codes[part] + 256 * np.arange(len(values))[:, None]).T
+    return matrix
 
 
 _BLEND = np.stack([np.interp(np.arange(256), _KNOTS, unit) for unit in np.eye(4)], 1).astype("f4")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from ivc_tools.errors import IvcError
@@ -41,20 +42,20 @@ def read_fields(path: str | Path) -> Iterator[tuple[int, list[str]]]:
     return ((number, line.split()) for number, line in read_lines(path))
 
 
-def split_entry(line: str, where: str) -> tuple[str, str]:
-    """A line's key, and the rest of it."""
+def split_entry(line: str, where: str, bare_keys: bool = False) -> tuple[str, str]:
+    """A line's key, and the rest of it, which may be empty only with `bare_keys`."""
     key, *rest = line.split(maxsplit=1)
-    if not rest:
+    if not rest and not bare_keys:
         raise IvcError(f"{where}: nothing follows '{key}'; write the key, a space and its value")
-    return key, rest[0]
+    return key, "".join(rest)
 
 
-def read_entries(path: str | Path) -> Iterator[tuple[str, str, str]]:
+def read_entries(path: str | Path, bare_keys: bool = False) -> Iterator[tuple[str, str, str]]:
     """Each line's `file:line`, its key, which must be new, and the rest of it."""
     seen: dict[str, int] = {}
     for number, line in read_lines(path):
         where = f"{path}:{number}"
-        key, value = split_entry(line, where)
+        key, value = split_entry(line, where, bare_keys)
         if seen.setdefault(key, number) != number:
             raise IvcError(f"{where}: duplicate key '{key}', as on line {seen[key]}; remove one")
         yield where, key, value
@@ -77,7 +78,7 @@ def read_groups(path: str | Path) -> dict[str, list[str]]:
         table[key] = members = value.split()
         if len(set(members)) < len(members):
             ordered = sorted(members)
-            twice = next(a for a, b in zip(ordered, ordered[1:], strict=False) if a == b)
+            twice = next(a for a, b in pairwise(ordered) if a == b)
             raise IvcError(f"{where}: '{twice}' is listed twice; remove one")
     return table
 

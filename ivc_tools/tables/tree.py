@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,10 +46,9 @@ def name_files(folder: Path, speaker: str | None = None) -> list[NamedFile]:
             NamedFile(_prefixed(stem, name, separator), name, path)
             for stem, name, path in zip(stems, speakers, paths, strict=True)
         )
-        pairs = list(zip(files, files[1:], strict=False))
-        if all(a.key != b.key and a.speaker <= b.speaker for a, b in pairs):
+        if all(a.key != b.key and a.speaker <= b.speaker for a, b in pairwise(files)):
             return files
-    a, b = next((a, b) for a, b in pairs if a.key == b.key)
+    a, b = next((a, b) for a, b in pairwise(files) if a.key == b.key)
     raise IvcError(f"{a.path} and {b.path} would share the key '{a.key}'; rename one")
 
 
@@ -66,11 +66,11 @@ def _speaker_names(owners: list[str], folder: Path) -> list[str]:
 def _stems(speakers: list[str], names: list[Path]) -> list[str]:
     """Stems, with their subfolders and then their extensions where one speaker has two alike."""
     stems = [safe_name(name.stem) for name in names]
-    for longer in (lambda name: name.with_suffix(""), lambda name: name):
+    for longer in ([name.with_suffix("") for name in names], names):
         counts = Counter(zip(speakers, stems, strict=True))
         stems = [
-            stem if counts[speaker, stem] == 1 else safe_name("-".join(longer(name).parts))
-            for speaker, stem, name in zip(speakers, stems, names, strict=True)
+            stem if counts[speaker, stem] == 1 else safe_name("-".join(name.parts))
+            for speaker, stem, name in zip(speakers, stems, longer, strict=True)
         ]
     return stems
 

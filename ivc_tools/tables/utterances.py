@@ -13,6 +13,7 @@ from ivc_tools.arrays import Recording
 from ivc_tools.errors import IvcError, blaming
 from ivc_tools.tables.audio import stream_audio
 from ivc_tools.tables.containers import read_riff
+from ivc_tools.tables.data_dir import is_data_dir, read_speakers, table_files
 from ivc_tools.tables.decoding import AudioStream, decode, joined
 from ivc_tools.tables.keys import SeenKeys, read_key
 from ivc_tools.tables.segments import DecodedRecording, Segment, parse_segment
@@ -32,7 +33,7 @@ from ivc_tools.tables.streams import (
     scratch_space,
     spooled,
 )
-from ivc_tools.tables.text import read_entries, read_map
+from ivc_tools.tables.text import read_entries
 from ivc_tools.tables.tree import name_files, safe_name
 
 Opener: TypeAlias = Callable[[], AudioStream]
@@ -75,7 +76,7 @@ def list_utterances(wavs: str) -> Utterances:
         specifier = parse_rspecifier(wavs)
         reader = _from_script if specifier.is_script else _from_archive
         return replace(reader(specifier.source), permissive=specifier.permissive)
-    if (path / "wav.scp").is_file():
+    if is_data_dir(path):
         return _from_data_dir(path)
     if path.is_dir():
         files = name_files(path)
@@ -145,14 +146,11 @@ def _from_archive(source: str) -> Utterances:
 
 def _from_data_dir(folder: Path) -> Utterances:
     recordings = _from_script(folder / "wav.scp")
-    segments, utt2spk = folder / "segments", folder / "utt2spk"
+    segments = folder / "segments"
     items = _cut(recordings, segments) if segments.exists() else recordings.items
-    if utt2spk.exists():
-        speakers = read_map(utt2spk)
-        if missing := next((item.key for item in items if item.key not in speakers), None):
-            raise IvcError(f"{utt2spk}: has no key '{missing}'; add a line with its speaker")
-        items = [replace(item, speaker=speakers[item.key]) for item in items]
-    return Utterances(items, [*recordings.paths, *filter(Path.exists, (segments, utt2spk))])
+    speakers = read_speakers(folder, (item.key for item in items))
+    items = [replace(item, speaker=speakers[item.key]) for item in items]
+    return Utterances(items, [*recordings.paths, *table_files(folder)])
 
 
 def _cut(recordings: Utterances, segments: Path) -> list[Utterance]:
