@@ -29,3 +29,7 @@ def progress(items: Iterable[Item], unit: str, total: int | None = None) -> Iter
         if time.monotonic() - last_line > SECONDS_BETWEEN_LINES:
             log(f"{done} of {total} {unit} done" if total else f"{done} {unit} done")
             last_line = time.monotonic()
+
+
+def log_objective(name: str, iteration: int, value: float) -> None:
+    log(f"iteration {iteration}: {name} {value:.6f}")

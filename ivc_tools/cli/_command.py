@@ -32,12 +32,13 @@ class KaldiCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         end = args.index("--") if "--" in args else len(args)
         # The last value wins, so the command line overrides the files.
-        options = [*self._configured(args[:end]), *args[:end]]
+        options = [*self._configured(ctx, args[:end]), *args[:end]]
         return super().parse_args(ctx, [*map(self._spell_out, options), *args[end:]])
 
-    def _configured(self, args: list[str]) -> list[str]:
+    def _configured(self, ctx: click.Context, args: list[str]) -> list[str]:
         paths = [arg.partition("=")[2] for arg in args if arg.startswith("--config=")]
         paths += [path for name, path in zip(args, args[1:], strict=False) if name == "--config"]
+        ctx.meta["configured"] = bool(paths)
         if not paths:
             return []
         from ivc_tools.tables.text import read_options

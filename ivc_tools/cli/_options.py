@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
+from ivc_tools.conversion import METHODS
 from ivc_tools.parallel import available_threads
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -15,6 +16,12 @@ POSITIVE = click.IntRange(min=1)
 def boolean(name: str, default: bool = False, *, help: str) -> Callable[[Function], Function]:
     """A Kaldi boolean: `--name`, `--name=true` or `--name=false`."""
     return click.option(name, type=click.BOOL, default=default, metavar="[=BOOL]", help=help)
+
+
+def num_iters(default: int) -> Callable[[Function], Function]:
+    return click.option(
+        "--num-iters", type=click.IntRange(min=0), default=default, help="Iterations of EM."
+    )
 
 
 num_threads = click.option(
@@ -32,3 +39,36 @@ vad = click.option(
 posteriors = click.option(
     "--posteriors", metavar="TABLE", help="Take frame posteriors from this table, not the UBM."
 )
+mfcc_config = click.option(
+    "--mfcc-config",
+    metavar="FILE",
+    help="The mfcc.conf behind features that do not record theirs: piped ones, or Kaldi's.",
+)
+model = click.option(
+    "--model",
+    "model_dir",
+    metavar="DIR",
+    help="A model folder, or a recipe's --exp folder.",
+    show_default="the built-in model",
+)
+method = click.option(
+    "--method",
+    type=click.Choice(METHODS, case_sensitive=False),
+    default=METHODS[0],
+    help="ivector is the paper's, vtln is its baseline, and refined sounds most like the target.",
+)
+
+
+def controls(function: Function) -> Function:
+    """`--amount`, `--keep-pitch` and `--pitch-shift`."""
+    for option in (
+        click.option(
+            "--pitch-shift", default=0.0, metavar="SEMITONES", help="Move the pitch further."
+        ),
+        boolean("--keep-pitch", help="Keep the input's pitch."),
+        click.option(
+            "--amount", default=1.0, help="How far to go: 0 is the input, and 1 the target."
+        ),
+    ):
+        function = option(function)
+    return function

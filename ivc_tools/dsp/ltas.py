@@ -13,7 +13,6 @@ from ivc_tools.dsp.mfcc import (
     mel_filterbank,
     power_spectra,
 )
-from ivc_tools.errors import IvcError
 
 # One analysis for every LTAS, so that divergences compare whatever the model.
 ANALYSIS = FrontEnd(preemphasis_coefficient=0.0, normalize_level=True)
@@ -22,14 +21,12 @@ FLOOR = 1e-9  # of the total power: keeps the divergence finite where a band is 
 
 
 def long_term_spectrum(recordings: Iterable[Recording]) -> Floats:
-    """The mean power spectrum, on `ANALYSIS`'s FFT bins, scaled to sum to one."""
+    """The mean power spectrum, on `ANALYSIS`'s FFT bins, scaled to sum to one unless silent."""
     total = np.zeros(len(bin_frequencies(ANALYSIS)))
     for samples, rate in recordings:
         for frames in cut_frames(samples, rate, ANALYSIS):
             total += power_spectra(emphasise_and_window(frames, ANALYSIS)).sum(axis=0)
-    if not total.any():
-        raise IvcError("the audio is silent, so it has no spectrum; give recordings of speech")
-    return total / total.sum()
+    return total / (total.sum() or 1)
 
 
 def mel_ltas(spectrum: Floats) -> Floats:

@@ -15,3 +15,7 @@ def detect_speech(levels: Floats) -> Bools:
     quiet, loud = np.percentile(heard, [5, 95])
     speech: Bools = levels > quiet + THRESHOLD * (loud - quiet)
     return speech
+
+
+def speech_frames(mfcc: Floats) -> Floats:
+    return mfcc[detect_speech(mfcc[:, 0])]

@@ -4,6 +4,7 @@ Each T_cᵀ Σ_c⁻¹ T_c is tabled, packed, as one row. Every L of a batch then
 product with that table, which reads it once a batch rather than once an utterance.
 """
 
+import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -35,7 +36,7 @@ class IvectorSolver:
         weighted = extractor.ubm.solve(loadings)
         self.weighted = weighted.reshape(-1, extractor.dim)  # Σ⁻¹ T, [C·F, R]
         self.table = np.empty((len(loadings), self.packing.size), np.float32)
-        self.workspace = self.table[:0]
+        self.scratch = threading.local()  # so that threads can share a solver
 
         def fill(some: slice) -> None:
             for c in range(some.start, some.stop):
@@ -46,9 +47,9 @@ class IvectorSolver:
     def infer(self, batch: BaumWelch, *, second_moments: bool = False) -> Inference:
         counts, firsts = batch
         packing, size = self.packing, len(counts)
-        if len(self.workspace) < size:
-            self.workspace = np.empty((size, packing.size), np.float32)
-        precisions = self.workspace[:size]
+        if len(getattr(self.scratch, "precisions", ())) < size:
+            self.scratch.precisions = np.empty((size, packing.size), np.float32)
+        precisions = self.scratch.precisions[:size]
         ivectors, gains = np.empty((size, packing.n), np.float32), np.empty(size)
 
         def sum_precisions(some: slice) -> None:
@@ -62,7 +63,9 @@ class IvectorSolver:
                 precision, ivector, projection = precisions[u], ivectors[u], ivectors[u].copy()
                 precision[packing.diagonal] += 1
                 if not packing.factor(precision):
-                    raise IvcError("an i-vector cannot be solved for; do the features fit the model?")
+                    raise IvcError(
+                        "an i-vector cannot be solved for; do the features fit the model?"
+                    )
                 packing.solve(precision, ivector)
                 gains[u] = (projection @ ivector - packing.log_det(precision)) / 2
                 if second_moments:

@@ -106,6 +106,11 @@ def write_audio(path: str | Path, blocks: Iterable[Floats], rate: int, comment: 
         shutil.copyfileobj(result, file)
 
 
+def write_converted(path: str | Path, blocks: Iterable[Floats], rate: int) -> None:
+    """`write_audio`, with a comment that says what the audio is."""
+    write_audio(path, blocks, rate, "Converted speech, made by ivc-tools: not a real recording.")
+
+
 def _encode(
     samples: Stream, gain: float, file: "_Scratch", rate: int, form: Format, comment: str
 ) -> None:

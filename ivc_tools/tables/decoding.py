@@ -1,5 +1,6 @@
 """From an open audio file to blocks of mono samples."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import soundfile
+from numpy.typing import ArrayLike
 
 from ivc_tools.arrays import Floats, Recording
 from ivc_tools.errors import IvcError, blaming
@@ -44,6 +46,21 @@ def joined(audio: AudioStream) -> Recording:
     return np.concatenate(list(blocks)), rate
 
 
+def as_mono(samples: ArrayLike, rate: int) -> Floats:
+    """Treat an array, [frames] or [frames, channels], as `decode` treats a file."""
+    array = np.asarray(samples)
+    with blaming("the audio"):
+        if array.dtype.kind != "f" or array.ndim not in (1, 2):
+            raise IvcError(f"is {array.dtype} {array.shape}; give floats, [N] or [N, channels]")
+        _check_form(rate, math.prod(array.shape[1:]))
+        _check_samples(array)
+    if array.ndim == 2:
+        array = (
+            array @ _mixing_weights(iter([array]), array.shape[1]) if array.size else array.ravel()
+        )
+    return array.astype(np.float32, copy=False)
+
+
 def _rate_then_blocks(file: Stream, name: object) -> Iterator[Any]:
     with blaming(name), file, whole_audio(file) as whole:
         with _opened(whole) as sound:
@@ -67,13 +84,22 @@ def _opened(file: Stream) -> Iterator[Any]:
             "convert it to WAV or FLAC"
         ) from None
     with sound:
-        if not MIN_RATE <= sound.samplerate <= MAX_RATE:
-            raise IvcError(f"its rate is {sound.samplerate} Hz; resample it to within 8 to 96 kHz")
-        if sound.channels > MAX_CHANNELS:
-            raise IvcError(f"has {sound.channels} channels; mix it down to {MAX_CHANNELS} or fewer")
+        _check_form(sound.samplerate, sound.channels)
         if sound.frames != _UNKNOWN_LENGTH:
             _check_length(sound.frames, sound.samplerate)
         yield sound
+
+
+def _check_form(rate: int, channels: int) -> None:
+    if not MIN_RATE <= rate <= MAX_RATE:
+        raise IvcError(f"its rate is {rate} Hz; resample it to within 8 to 96 kHz")
+    if channels > MAX_CHANNELS:
+        raise IvcError(f"has {channels} channels; mix it down to {MAX_CHANNELS} or fewer")
+
+
+def _check_samples(block: Floats) -> None:
+    if not np.abs(block).max(initial=0) <= MAX_SAMPLE:
+        raise IvcError("holds NaN, infinite or absurdly large samples; export it again")
 
 
 def _check_length(frames: int, rate: int) -> None:
@@ -92,8 +118,7 @@ def _blocks(sound: Any) -> Iterator[Floats]:
             raise IvcError(f"truncated or damaged after {seconds:.0f} s; copy it again") from None
         if not len(block):
             break
-        if not np.abs(block).max() <= MAX_SAMPLE:
-            raise IvcError("holds NaN, infinite or absurdly large samples; export it again")
+        _check_samples(block)
         frames += len(block)
         _check_length(frames, sound.samplerate)
         yield block

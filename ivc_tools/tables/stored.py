@@ -10,7 +10,7 @@ import json
 import math
 import types
 import typing
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -56,22 +56,36 @@ def save(path: str | Path, obj: object) -> None:
 
 def load(path: str | Path, cls: type[Stored]) -> Stored:
     """Read what `save` wrote, which must be a `cls`."""
+    obj: Stored = load_any(path, [cls])
+    return obj
+
+
+def load_any(path: str | Path, classes: Iterable[type]) -> Any:
+    """Read what `save` wrote, which must be of one of these classes."""
+    kinds = {cls.__name__: cls for cls in classes}
     with _opened(path) as (header, file):
-        if header.kind != cls.__name__:
+        if header.kind not in kinds:
             raise IvcError(
-                f"is of kind {header.kind}, but {cls.__name__} is needed here; "
+                f"is of kind {header.kind}, but {' or '.join(kinds)} is needed here; "
                 "check the order of the arguments"
             )
         arrays = [np.empty(shape, dtype) for dtype, shape in header.arrays]
         for array in arrays:
             file.readinto(_bytes_of(array))  # type: ignore[attr-defined]
-        obj: Stored = _decode(vars(header), cls, arrays, header.kind)
-        return obj
+        return _decode(vars(header), kinds[header.kind], arrays, header.kind)
 
 
 def read_header(path: str | Path) -> Header:
     with _opened(path) as (header, _):
         return header
+
+
+def is_stored(path: str | Path) -> bool:
+    """Whether `path` is a file that `save` wrote."""
+    if not Path(path).is_file():
+        return False
+    with open_file(Path(path)) as file:
+        return file.read(len(MAGIC)) == MAGIC
 
 
 def peek_kind(path: str | Path) -> str:

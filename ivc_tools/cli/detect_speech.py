@@ -1,0 +1,28 @@
+import click
+
+from ivc_tools.cli._command import command
+
+
+@command(example="detect-speech scp:feats.scp ark,scp:vad.ark,vad.scp")
+@click.argument("feats")
+@click.argument("vad")
+def main(feats: str, vad: str) -> None:
+    """Mark each frame as speech (1) or pause (0).
+
+    It goes by c0 or log energy, against the utterance's own pauses and peaks. Give the result to
+    other commands as --vad.
+    """
+    import numpy as np
+
+    from ivc_tools.dsp.vad import detect_speech
+    from ivc_tools.tables.features import Features
+    from ivc_tools.tables.output import refuse_overwrite
+    from ivc_tools.tables.table import write_table
+
+    refuse_overwrite([feats], [vad])
+    features = Features(feats)
+    level = -1 if features.front_end and features.front_end.htk_compat else 0
+    with write_table(vad) as write:
+        for key, frames in features:
+            speech = detect_speech(frames[:, level]) if len(frames) else []
+            write(key, np.array(speech, np.float32))

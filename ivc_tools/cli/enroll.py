@@ -1,0 +1,22 @@
+import click
+
+from ivc_tools.cli import _options
+from ivc_tools.cli._command import command
+
+
+@command(example="ivc enroll samples-of-her/ her.voice")
+@_options.model
+@click.argument("audio", nargs=-1, required=True)
+@click.argument("voice")
+def main(audio: tuple[str, ...], voice: str, model_dir: str | None) -> None:
+    """Describe a speaker in a small voice file, for --source or --target.
+
+    AUDIO is files, folders or data directories, all of one speaker.
+    """
+    from ivc_tools.recordings import files_of, load_model, read_voice, refuse_audio_name
+    from ivc_tools.tables.output import refuse_overwrite
+    from ivc_tools.tables.stored import save
+
+    refuse_audio_name(voice)
+    refuse_overwrite(files_of(audio), [voice])
+    save(voice, read_voice(audio, load_model(model_dir)))

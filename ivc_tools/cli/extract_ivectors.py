@@ -1,0 +1,44 @@
+import click
+
+from ivc_tools.cli import _options
+from ivc_tools.cli._command import command
+
+
+@command(example="extract-ivectors --vad scp:vad.scp extractor.mdl scp:feats.scp ark:ivectors.ark")
+@_options.vad
+@_options.posteriors
+@_options.num_threads
+@click.argument("extractor")
+@click.argument("feats")
+@click.argument("ivectors")
+def main(
+    extractor: str, feats: str, ivectors: str, vad: str | None, posteriors: str | None, threads: int
+) -> None:
+    """Extract one i-vector an utterance (steps 1c, 2a and 3a).
+
+    They are neither whitened nor length-normalised. An utterance with no speech gets zeros.
+    """
+    from collections import deque
+    from collections.abc import Iterator
+
+    from ivc_tools.models.extractor import Extractor, Speech
+    from ivc_tools.models.ivectors import extract_ivectors
+    from ivc_tools.tables.features import Features
+    from ivc_tools.tables.output import refuse_overwrite
+    from ivc_tools.tables.stored import load
+    from ivc_tools.tables.table import write_table
+
+    refuse_overwrite(filter(None, [extractor, feats, vad, posteriors]), [ivectors])
+    model = load(extractor, Extractor)
+    features = Features(feats, vad, posteriors)
+    features.require_fit(model.ubm, extractor)
+    keys: deque[str] = deque()
+
+    def utterances() -> Iterator[Speech]:
+        for key, speech in features.speech():
+            keys.append(key)
+            yield speech
+
+    with write_table(ivectors, {"extractor": model.id}) as write:
+        for ivector in extract_ivectors(model, utterances(), threads):
+            write(keys.popleft(), ivector)

@@ -1,0 +1,26 @@
+import click
+
+from ivc_tools.cli import _options
+from ivc_tools.cli._command import command
+
+
+@command(example="learn-mapping me.voice her.voice me-to-her.mapping")
+@_options.method
+@_options.model
+@click.argument("source")
+@click.argument("target")
+@click.argument("mapping")
+def main(source: str, target: str, mapping: str, method: str, model_dir: str | None) -> None:
+    """Learn a pair's mapping, for apply-mapping or ivc convert --mapping.
+
+    SOURCE and TARGET are each a voice file, an audio file, a folder or a data directory.
+    """
+    from ivc_tools.conversion.mapping import learn
+    from ivc_tools.recordings import files_of, load_model, read_voice, refuse_audio_name
+    from ivc_tools.tables.output import refuse_overwrite
+    from ivc_tools.tables.stored import save
+
+    refuse_audio_name(mapping)
+    refuse_overwrite(files_of([source, target]), [mapping])
+    model = load_model(model_dir)
+    save(mapping, learn(read_voice([source], model), read_voice([target], model), method, model))

@@ -1,0 +1,33 @@
+import click
+
+from ivc_tools.cli._command import command
+
+
+@command(example="map-speaker plda.mdl ark:latents.ark SM1 TF1 ark:ivectors.ark ark:mapped.ark")
+@click.argument("plda")
+@click.argument("latents")
+@click.argument("source")
+@click.argument("target")
+@click.argument("ivectors")
+@click.argument("mapped")
+def main(plda: str, latents: str, source: str, target: str, ivectors: str, mapped: str) -> None:
+    """Move i-vectors from one speaker to another (step 2c).
+
+    f(φ) = φ + S (ŷ_tar − ŷ_src), where SOURCE and TARGET are keys of LATENTS.
+    """
+    from ivc_tools.models.plda import Plda
+    from ivc_tools.tables.features import Vectors
+    from ivc_tools.tables.output import refuse_overwrite
+    from ivc_tools.tables.stored import load
+    from ivc_tools.tables.table import write_table
+
+    refuse_overwrite([plda, latents, ivectors], [mapped])
+    model = load(plda, Plda)
+    model.require_convertible()
+    speakers, vectors = Vectors(latents), Vectors(ivectors, once=True)
+    speakers.require_fit(model.speaker_dim, "PLDA", model.id, plda)
+    vectors.require_fit(model.dim, "extractor", model.extractor_id, plda)
+    shift = model.shift(speakers[source], speakers[target])
+    with write_table(mapped, vectors.table.origin) as write:
+        for key, ivector in vectors:
+            write(key, (ivector + shift).astype(ivector.dtype))

@@ -1,0 +1,26 @@
+import click
+
+from ivc_tools.cli._command import command
+
+
+@command(example="sum-stats 0.stats 0.1.stats 0.2.stats")
+@click.argument("total")
+@click.argument("parts", nargs=-1, required=True)
+def main(total: str, parts: tuple[str, ...]) -> None:
+    """Add up the statistics of acc-ubm, or those of acc-tmatrix."""
+    from typing import Any
+
+    from ivc_tools.errors import blaming
+    from ivc_tools.models.extractor_training import ExtractorStats
+    from ivc_tools.models.ubm_training import UbmStats
+    from ivc_tools.tables.output import refuse_overwrite
+    from ivc_tools.tables.stored import load, peek_kind, save
+
+    refuse_overwrite(parts, [total])
+    kind: Any = UbmStats if peek_kind(parts[0]) == UbmStats.__name__ else ExtractorStats
+    stats = load(parts[0], kind)
+    for part in parts[1:]:
+        more = load(part, kind)
+        with blaming(f"{parts[0]} and {part}"):
+            stats += more
+    save(total, stats)

@@ -1,0 +1,36 @@
+import click
+
+from ivc_tools.cli import _options
+from ivc_tools.cli._command import command
+
+
+@command(example="train-plda --speaker-dim 100 data/utt2spk ark:ivectors.ark plda.mdl")
+@click.option("--speaker-dim", type=_options.POSITIVE, default=100, help="Q, at most R.")
+@_options.num_iters(10)
+@click.argument("utt2spk")
+@click.argument("ivectors")
+@click.argument("plda")
+def main(utt2spk: str, ivectors: str, plda: str, speaker_dim: int, num_iters: int) -> None:
+    """Train simplified PLDA, with a full residual covariance (step 1d).
+
+    It uses the utterances that UTT2SPK lists, but for the zero i-vectors of silent ones.
+    """
+    from dataclasses import replace
+    from functools import partial
+
+    from ivc_tools.models.plda_training import accumulate, train
+    from ivc_tools.progress import log_objective
+    from ivc_tools.tables.features import Vectors
+    from ivc_tools.tables.output import refuse_overwrite
+    from ivc_tools.tables.stored import save
+    from ivc_tools.tables.text import read_map
+
+    refuse_overwrite([utt2spk, ivectors], [plda])
+    spk2utt: dict[str, list[str]] = {}
+    for utterance, speaker in sorted(read_map(utt2spk).items()):
+        spk2utt.setdefault(speaker, []).append(utterance)
+    vectors = Vectors(ivectors)
+    stats = accumulate(each for _, each in vectors.by_speaker(spk2utt) if len(each))
+    report = partial(log_objective, "log likelihood per i-vector")
+    model = train(stats, speaker_dim, num_iters, report)
+    save(plda, replace(model, extractor_id=vectors.made_by("extractor")))

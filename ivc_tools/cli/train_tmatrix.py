@@ -1,0 +1,51 @@
+import click
+
+from ivc_tools.cli import _options
+from ivc_tools.cli._command import command
+
+
+@command(
+    example="train-tmatrix --ivector-dim 200 --num-iters 6 ubm.mdl scp:feats.scp extractor.mdl"
+)
+@click.option("--ivector-dim", type=click.IntRange(1, 4096), default=200, help="R.")
+@_options.num_iters(6)
+@_options.vad
+@_options.posteriors
+@_options.seed
+@_options.num_threads
+@click.argument("ubm")
+@click.argument("feats")
+@click.argument("extractor")
+def main(
+    ubm: str,
+    feats: str,
+    extractor: str,
+    ivector_dim: int,
+    num_iters: int,
+    vad: str | None,
+    posteriors: str | None,
+    seed: int,
+    threads: int,
+) -> None:
+    """Train the i-vector extractor, T (step 1b).
+
+    It starts from a random T, which is what --num-iters 0 writes. Between iterations it keeps
+    4·C·(F+1) bytes an utterance in $TMPDIR.
+    """
+    from functools import partial
+
+    from ivc_tools.models.extractor_training import initialise, train
+    from ivc_tools.models.ubm import Ubm
+    from ivc_tools.progress import log_objective
+    from ivc_tools.tables.features import Features
+    from ivc_tools.tables.output import refuse_overwrite
+    from ivc_tools.tables.spool import Spool
+    from ivc_tools.tables.stored import load, save
+
+    refuse_overwrite(filter(None, [ubm, feats, vad, posteriors]), [extractor])
+    start = initialise(load(ubm, Ubm), ivector_dim, seed)
+    features = Features(feats, vad, posteriors)
+    features.require_fit(start.ubm, ubm)
+    report = partial(log_objective, "log likelihood gain per frame")
+    with Spool(start.baum_welch((speech for _, speech in features.speech()), threads)) as batches:
+        save(extractor, train(start, batches, num_iters, threads, report))

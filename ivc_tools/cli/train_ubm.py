@@ -1,0 +1,52 @@
+import click
+
+from ivc_tools.cli import _options
+from ivc_tools.cli._command import command
+
+
+@command(example="train-ubm --num-gauss 256 --num-iters 8 --vad scp:vad.scp scp:feats.scp ubm.mdl")
+@click.option("--num-gauss", type=click.IntRange(1, 16384), default=256, help="Gaussians, C.")
+@_options.num_iters(8)
+@click.option("--covariance", type=click.Choice(["diag", "full"]), default="diag", help="Its form.")
+@_options.vad
+@_options.mfcc_config
+@_options.seed
+@_options.num_threads
+@click.argument("feats")
+@click.argument("ubm")
+def main(
+    feats: str,
+    ubm: str,
+    num_gauss: int,
+    num_iters: int,
+    covariance: str,
+    vad: str | None,
+    mfcc_config: str | None,
+    seed: int,
+    threads: int,
+) -> None:
+    """Train the universal background model (step 1a).
+
+    It starts from a model fitted to a sample of the frames, which is what --num-iters 0 writes.
+    """
+    from functools import partial
+
+    from ivc_tools.models.ubm_training import train
+    from ivc_tools.progress import log_objective
+    from ivc_tools.tables.features import Features
+    from ivc_tools.tables.output import refuse_overwrite
+    from ivc_tools.tables.stored import save
+
+    refuse_overwrite(filter(None, [feats, vad, mfcc_config]), [ubm])
+    features = Features(feats, vad, once=False)
+    model = train(
+        lambda: (frames for _, (frames, _) in features.speech()),
+        num_gauss,
+        num_iters,
+        full=covariance == "full",
+        front_end=features.settle_front_end(mfcc_config),
+        seed=seed,
+        threads=threads,
+        report=partial(log_objective, "log likelihood per frame"),
+    )
+    save(ubm, model)

@@ -1,0 +1,26 @@
+import click
+
+from ivc_tools.cli import _options
+from ivc_tools.cli._command import command
+
+
+@command(example="update-tmatrix 0.ie 0.stats 1.ie")
+@_options.num_threads
+@click.argument("extractor")
+@click.argument("stats")
+@click.argument("new_extractor")
+def main(extractor: str, stats: str, new_extractor: str, threads: int) -> None:
+    """Re-estimate T from its statistics."""
+    from ivc_tools.models.extractor import Extractor
+    from ivc_tools.models.extractor_training import ExtractorStats, update
+    from ivc_tools.models.identity import require_same_model
+    from ivc_tools.progress import log
+    from ivc_tools.tables.output import refuse_overwrite
+    from ivc_tools.tables.stored import load, save
+
+    refuse_overwrite([extractor, stats], [new_extractor])
+    model, sums = load(extractor, Extractor), load(stats, ExtractorStats)
+    require_same_model("extractor", {stats: sums.extractor_id, extractor: model.id})
+    updated = update(model, sums, threads)
+    log(f"log likelihood gain per frame {sums.objective:.6f}")
+    save(new_extractor, updated)

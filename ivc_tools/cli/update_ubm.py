@@ -1,0 +1,24 @@
+import click
+
+from ivc_tools.cli._command import command
+
+
+@command(example="update-ubm 0.ubm 0.stats 1.ubm")
+@click.argument("ubm")
+@click.argument("stats")
+@click.argument("new_ubm")
+def main(ubm: str, stats: str, new_ubm: str) -> None:
+    """Re-estimate the UBM from its statistics."""
+    from ivc_tools.models.identity import require_same_model
+    from ivc_tools.models.ubm import Ubm
+    from ivc_tools.models.ubm_training import UbmStats, update
+    from ivc_tools.progress import log
+    from ivc_tools.tables.output import refuse_overwrite
+    from ivc_tools.tables.stored import load, save
+
+    refuse_overwrite([ubm, stats], [new_ubm])
+    model, sums = load(ubm, Ubm), load(stats, UbmStats)
+    require_same_model("UBM", {stats: sums.ubm_id, ubm: model.id})
+    updated = update(model, sums)
+    log(f"log likelihood per frame {sums.objective:.6f}")
+    save(new_ubm, updated)

@@ -1,0 +1,64 @@
+"""Long recordings, cut at pauses so that memory stays flat, and joined again without a seam."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ivc_tools.arrays import Floats
+from ivc_tools.parallel import parallel_map
+
+LONGEST = 30.0  # seconds; each cut is made in the second half of that
+PAUSE = 0.1  # seconds: a cut lies in the middle of the quietest stretch this long
+CONTEXT = 0.25  # seconds that a piece shares with its neighbour, on each side of a cut
+FADE = 0.02  # seconds over which one piece gives way to the next
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    samples: Floats
+    before: int  # samples of context at the start
+    after: int  # and at the end
+
+    @property
+    def own(self) -> Floats:
+        return self.samples[self.before : len(self.samples) - self.after]
+
+
+def cut(blocks: Iterable[Floats], rate: int) -> Iterator[Piece]:
+    """The cuts depend on the audio alone, and not on how it comes in blocks."""
+    longest, context = round(LONGEST * rate), round(CONTEXT * rate)
+    held: list[Floats] = []
+    length = before = 0
+    for block in blocks:
+        held.append(block)
+        length += len(block)
+        while length > longest:
+            samples = np.concatenate(held) if len(held) > 1 else held[0]
+            at = longest // 2 + _quietest(samples[longest // 2 : longest - context], rate)
+            yield Piece(samples[: at + context], before, context)
+            held, length, before = [samples[at - context :]], length - at + context, context
+    if length:
+        yield Piece(np.concatenate(held), before, 0)
+
+
+def _quietest(samples: Floats, rate: int) -> int:
+    step = round(PAUSE * rate / 5)
+    power = samples[: len(samples) // step * step].reshape(-1, step).var(axis=1)
+    return round((np.convolve(power, np.ones(5), "valid").argmin() + 2.5) * step)
+
+
+def in_pieces(
+    process: Callable[[Floats], Floats], blocks: Iterable[Floats], rate: int, threads: int = 1
+) -> Iterator[Floats]:
+    """Apply `process`, which keeps the length of its audio, to a recording of any length."""
+    rise = np.linspace(0, 1, round(FADE * rate), dtype=np.float32)
+    tail = rise[:0]
+    for piece in parallel_map(
+        lambda piece: replace(piece, samples=process(piece.samples)), cut(blocks, rate), threads
+    ):
+        own = piece.own.copy()
+        if piece.before:
+            own[: len(rise)] = tail + rise * (own[: len(rise)] - tail)
+        tail = piece.samples[len(piece.samples) - piece.after :][: len(rise)]
+        yield own
