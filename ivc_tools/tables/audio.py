@@ -13,7 +13,14 @@ import soundfile
 
 from ivc_tools.arrays import Floats, Recording
 from ivc_tools.errors import IvcError, blaming
-from ivc_tools.tables.decoding import BLOCK_FRAMES, AudioStream, decode, joined
+from ivc_tools.tables.decoding import (
+    BLOCK_FRAMES,
+    AudioHeader,
+    AudioStream,
+    decode,
+    decode_header,
+    joined,
+)
 from ivc_tools.tables.output import atomic_write, is_device
 from ivc_tools.tables.streams import Stream, open_seekable, scratch_space
 
@@ -70,6 +77,10 @@ def stream_audio(path: str | Path) -> AudioStream:
 
 def read_audio(path: str | Path) -> Recording:
     return joined(stream_audio(path))
+
+
+def audio_header(path: str | Path) -> AudioHeader:
+    return decode_header(open_seekable(path), path)
 
 
 def check_audio_output(path: str | Path, rate: int | None = None) -> Format:

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import soundfile
@@ -28,6 +28,13 @@ SILENT_CHANNEL = 0.01  # of the loudest channel's power
 _UNKNOWN_LENGTH = 2**63 - 1
 
 
+class AudioHeader(NamedTuple):
+    coding: str
+    channels: int
+    seconds: float
+    comment: str
+
+
 class _Sequential(soundfile.SoundFile):  # type: ignore[misc]
     """soundfile seeks after every read if it may, which breaks MP3 frames and streamed FLAC."""
 
@@ -39,6 +46,12 @@ def decode(file: Stream, name: object) -> AudioStream:
     """Decode `file`, and close it. Its header is checked now, and its samples as they come."""
     stream = _rate_then_blocks(file, name)
     return stream, next(stream)
+
+
+def decode_header(file: Stream, name: object) -> AudioHeader:
+    with blaming(name), file, whole_audio(file) as whole, _opened(whole) as sound:
+        coding, seconds = f"{sound.format} {sound.subtype}", sound.frames / sound.samplerate
+        return AudioHeader(coding, sound.channels, seconds, sound.comment)
 
 
 def joined(audio: AudioStream) -> Recording:

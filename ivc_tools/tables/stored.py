@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from ivc_tools.arrays import Bools, Floats, Ints
 from ivc_tools.errors import IvcError, blaming
 from ivc_tools.tables.output import atomic_write
-from ivc_tools.tables.streams import Stream, file_size, open_seekable
+from ivc_tools.tables.streams import Stream, file_size, open_file, open_seekable
 
 Stored = TypeVar("Stored")
 
@@ -84,7 +84,7 @@ def is_stored(path: str | Path) -> bool:
     """Whether `path` is a file that `save` wrote."""
     if not Path(path).is_file():
         return False
-    with open_file(Path(path)) as file:
+    with Path(path).open("rb") as file:
         return file.read(len(MAGIC)) == MAGIC
 
 

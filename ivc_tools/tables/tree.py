@@ -4,12 +4,16 @@ import os
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from ivc_tools.errors import IvcError
 from ivc_tools.tables.audio import FORMATS, find_audio
+
+SEPARATORS = ("-", "+")
+"""Between a speaker and a key. The second sorts before every character of a safe name."""
 
 
 class NamedFile(NamedTuple):
@@ -22,6 +26,11 @@ def safe_name(text: str) -> str:
     """`text` as one word that is safe as a key, in Kaldi's scripts and as a file name."""
     word = re.sub(r"[^\w.-]", "_", unicodedata.normalize("NFC", text))
     return re.sub(r"^[.-]|^$", "_", word)
+
+
+def in_kaldi_order(utt2spk: Iterable[tuple[str, str]]) -> bool:
+    """Whether the keys are unique, and sorting them also sorts their speakers."""
+    return all(a[0] != b[0] and a[1] <= b[1] for a, b in pairwise(sorted(utt2spk)))
 
 
 def name_files(folder: Path, speaker: str | None = None) -> list[NamedFile]:
@@ -41,12 +50,12 @@ def name_files(folder: Path, speaker: str | None = None) -> list[NamedFile]:
         names.append(Path(*parts[nested:]))
     speakers = _speaker_names(owners, folder)
     stems = _stems(speakers, names)
-    for separator in (None, "-", "+"):  # "+" sorts before every character of a safe name
+    for separator in (None, *SEPARATORS):
         files = sorted(
             NamedFile(_prefixed(stem, name, separator), name, path)
             for stem, name, path in zip(stems, speakers, paths, strict=True)
         )
-        if all(a.key != b.key and a.speaker <= b.speaker for a, b in pairwise(files)):
+        if in_kaldi_order((file.key, file.speaker) for file in files):
             return files
     a, b = next((a, b) for a, b in pairwise(files) if a.key == b.key)
     raise IvcError(f"{a.path} and {b.path} would share the key '{a.key}'; rename one")

@@ -68,6 +68,13 @@ class Utterances:
     def __iter__(self) -> Iterator[Utterance]:
         return iter(self.items)
 
+    def by_speaker(self) -> dict[str, list[Utterance]]:
+        """In the order of their keys, whatever the order of the files that list them."""
+        groups: dict[str, list[Utterance]] = {}
+        for utterance in sorted(self.items, key=lambda each: each.key):
+            groups.setdefault(utterance.speaker, []).append(utterance)
+        return groups
+
 
 def list_utterances(wavs: str) -> Utterances:
     """An rspecifier, a wav.scp, a Kaldi data directory, a tree of audio files or one such file."""
@@ -77,7 +84,7 @@ def list_utterances(wavs: str) -> Utterances:
         reader = _from_script if specifier.is_script else _from_archive
         return replace(reader(specifier.source), permissive=specifier.permissive)
     if is_data_dir(path):
-        return _from_data_dir(path)
+        return list_data_dir(path)
     if path.is_dir():
         files = name_files(path)
         items = [Utterance(f.key, f.speaker, partial(stream_audio, f.path)) for f in files]
@@ -144,7 +151,7 @@ def _from_archive(source: str) -> Utterances:
     return Utterances(list(_WavArchive(source)), [Path(source)] if is_plain_file(source) else [])
 
 
-def _from_data_dir(folder: Path) -> Utterances:
+def list_data_dir(folder: Path) -> Utterances:
     recordings = _from_script(folder / "wav.scp")
     segments = folder / "segments"
     items = _cut(recordings, segments) if segments.exists() else recordings.items
