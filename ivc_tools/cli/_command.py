@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -37,7 +38,7 @@ class KaldiCommand(click.Command):
 
     def _configured(self, ctx: click.Context, args: list[str]) -> list[str]:
         paths = [arg.partition("=")[2] for arg in args if arg.startswith("--config=")]
-        paths += [path for name, path in zip(args, args[1:], strict=False) if name == "--config"]
+        paths += [path for name, path in pairwise(args) if name == "--config"]
         ctx.meta["configured"] = bool(paths)
         if not paths:
             return []

@@ -23,7 +23,5 @@ def main(wavs: str, pitch: str) -> None:
     profile, _ = analyse_pitch(take_sample(each.stream() for each in utterances))
     with blaming(wavs):
         require_speech(profile)
-    log(
-        f"geometric-mean F0 {math.exp(profile.mean):.1f} Hz, log-F0 deviation {profile.deviation:.3f}"
-    )
+    log(f"mean F0 {math.exp(profile.mean):.1f} Hz, log-F0 deviation {profile.deviation:.3f}")
     save(pitch, profile)

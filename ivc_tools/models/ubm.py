@@ -95,10 +95,8 @@ class Ubm:
     def monomials(self, frames: Floats) -> Floats:
         """[T, 1 + F + products], of the standardised frames."""
         x = ((frames - self.centre) / self.scale).astype(np.float32, copy=False)
-        if self.full:
-            products = [x[:, [f]] * x[:, f:] for f in range(self.dim)]  # the upper triangle
-        else:
-            products = [x * x]
+        upper_triangle = (x[:, f : f + 1] * x[:, f:] for f in range(self.dim))
+        products = upper_triangle if self.full else [x * x]
         return np.concatenate([np.ones((len(x), 1), np.float32), x, *products], axis=1)
 
     @cached_property

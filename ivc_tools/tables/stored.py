@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from ivc_tools.arrays import Bools, Floats, Ints
 from ivc_tools.errors import IvcError, blaming
 from ivc_tools.tables.output import atomic_write
-from ivc_tools.tables.streams import Stream, file_size, open_file, open_seekable
+from ivc_tools.tables.streams import Stream, file_size, open_seekable
 
 Stored = TypeVar("Stored")
 
