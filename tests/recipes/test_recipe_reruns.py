@@ -1,0 +1,113 @@
+"""A rerun redoes what is unfinished or stale, and nothing else."""
+
+import os
+import random
+import shutil
+import signal
+import time
+
+from recipe_support import TINY, audio_in, is_running, wait_until
+from voices import synthetic_speaker
+
+FEATURES = ["make-data-dir", "extract-mfcc", "detect-speech"]
+
+
+def with_settings(recipe, text):
+    (recipe.folder / "more.conf").write_bytes(text.encode())
+    return ("--conf", "more.conf")
+
+
+def test_nothing_to_do_runs_no_command_and_touches_no_audio(finished):
+    file = finished.exp / "converted/new-0.wav"
+    before = file.stat()
+    assert finished.run() == finished.run("--nj", "3") == []
+    assert (file.stat().st_mtime_ns, file.stat().st_ino) == (before.st_mtime_ns, before.st_ino)
+
+
+def test_deleted_outputs_come_back(finished, unbroken):
+    (finished.exp / "converted/new-0.wav").unlink()
+    shutil.rmtree(finished.exp / "model")
+    assert finished.run() == []
+    assert audio_in(finished.exp / "converted") == unbroken.audio
+    assert (finished.exp / "model/plda.mdl").exists()
+
+
+def test_a_resaved_conf_changes_nothing(finished):
+    text = "\ufeff" + TINY.replace("-", "_").replace("=", "\t= ").replace("\n", " # é\r\n\r\n--")
+    assert finished.run(*with_settings(finished, text + "seed='0'")) == []
+
+
+def test_a_changed_setting_redoes_its_stage_and_those_after(finished):
+    more = with_settings(finished, "tmatrix-iters=2")
+    assert "give --stage 3" in finished.refused(*more, "--stage", "4")
+    commands = finished.run(*more, "--stop-stage", "5")
+    assert commands == ["acc-tmatrix", "update-tmatrix", "extract-ivectors", "train-plda"]
+
+
+def test_a_changed_front_end_redoes_the_features(finished):
+    (finished.folder / "small.conf").write_text("--num-ceps=12\r\n")
+    more = with_settings(finished, "mfcc-config=small.conf")
+    assert finished.run(*more, "--stop-stage", "1") == FEATURES[1:]
+
+
+def test_changed_audio_is_converted_again(finished, speech, tmp_path):
+    folder = shutil.copytree(speech["input"], tmp_path / "new")
+    options = ("--method", "vtln", "--input", folder, "--out", tmp_path / "out")
+    finished.run(*options)
+    before = audio_in(tmp_path / "out")
+
+    (folder / "notes.txt").write_text("not audio")
+    assert finished.run(*options) == ["make-data-dir"]
+
+    (folder / "new-1.wav").unlink()
+    synthetic_speaker(folder, 120, count=1, seconds=1, seed=9)  # the same name and size
+    assert finished.run(*options) == [*FEATURES, "mfcc-ar-synth"]
+    after = audio_in(tmp_path / "out")
+    assert list(after) == ["new-0.wav"]
+    assert after["new-0.wav"] != before["new-0.wav"]
+
+
+def test_a_failed_job_is_shown_and_redone_alone(recipe):
+    options = ("--nj", "2", "--stop-stage", "2")
+    line = recipe.refused(*options, env={"FAIL": "acc-ubm*/iteration2/1-of-2.stats"})
+    assert line == "run.sh: error: stage 2 failed: a planted fault"
+    assert "log/acc.2.1.log:\n" in recipe.said
+    assert "# Ended (code 3)" in recipe.said
+    assert recipe.run(*options) == ["acc-ubm", "sum-stats", "update-ubm"]
+    assert not list(recipe.exp.rglob("*.stats"))
+
+
+def test_an_interrupt_ends_the_jobs(recipe):
+    process = recipe.start(env={"HOLD": "make-data-dir*"})
+    job = recipe.held_job()
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == -signal.SIGINT
+    wait_until(lambda: not is_running(job))
+
+
+def test_a_rerun_waits_for_an_orphaned_job_and_uses_its_work(recipe):
+    process = recipe.start(env={"HOLD": "extract-mfcc*"})
+    recipe.held_job()
+    process.kill()
+    process.wait()
+    rerun = recipe.start("--stop-stage", "1")
+    wait_until(lambda: "waiting for another run" in recipe.said)
+    recipe.release()
+    assert rerun.wait() == 0
+    assert recipe.commands == ["detect-speech"]
+
+
+def test_twenty_kills_end_in_the_same_audio(recipe, unbroken):
+    """Each kill falls in or soon after a random command. Every other one orphans the jobs."""
+    chance, begun = random.Random(0), set()
+    for kills, moment in enumerate(sorted(chance.sample(range(len(unbroken.commands)), 20))):
+        process = recipe.start()
+        wait_until(lambda moment=moment: len(begun | {*recipe.calls}) > moment)
+        if moment < len(unbroken.commands) - 3:  # or the run might end first
+            time.sleep(chance.uniform(0, 1.2) * unbroken.seconds_a_command)
+        (os.kill if kills % 2 else os.killpg)(process.pid, signal.SIGKILL)
+        assert process.wait() == -signal.SIGKILL, recipe.said
+        begun |= {*recipe.calls}
+    recipe.run()
+    assert audio_in(recipe.exp / "converted") == unbroken.audio
+    assert not [*recipe.exp.rglob("*.partial"), *recipe.exp.rglob("scratch")]
