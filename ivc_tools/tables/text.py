@@ -14,9 +14,9 @@ MAX_LINE_BYTES = 1 << 26
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 
-def decode_lines(stream: Stream, name: str | Path) -> Iterator[tuple[int, str]]:
+def decode_lines(stream: Stream, name: str | Path, first: int = 1) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, stripped, with their numbers."""
-    for number, raw in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES), b""), 1):
+    for number, raw in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES), b""), first):
         try:
             line = raw.decode("utf-8-sig").strip()
         except UnicodeDecodeError:
@@ -89,7 +89,7 @@ def read_options(path: str | Path) -> list[str]:
     for number, line in read_lines(path):
         if option := line.partition("#")[0].strip():
             name, equals, value = (part.strip() for part in option.partition("="))
-            if not re.fullmatch(r"--\w[\w-]*", name):
+            if not re.fullmatch(r"--\w[\w-]*", name) or re.search(r"\s--\w", value):
                 raise IvcError(
                     f"{path}:{number}: '{option}' is not an option; write one --name=value a line"
                 )

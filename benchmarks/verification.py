@@ -1,0 +1,129 @@
+"""Our verifier against Kaldi's, on the same features, sizes, iterations and trials.
+
+    python benchmarks/verification.py SPEECH WORK_DIR
+
+SPEECH has one folder a speaker. Both toolkits must be on PATH. Every fourth speaker with ten or
+more utterances is held out of all training, enrols on its first three, and is tested on the rest.
+"""
+
+import argparse
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+from ivc_tools.evaluation.detection import Detection
+from ivc_tools.evaluation.trials import read_labelled_scores
+from ivc_tools.tables.text import read_groups
+
+GAUSSIANS, DIM, ITERATIONS = 128, 100, 5
+ENROLMENT = 3
+RESAMPLINGS = 500
+
+FEATURES = """
+extract-mfcc data ark,scp:feats.ark,feats.scp
+detect-speech scp:feats.scp ark:vad.ark
+"""
+SPEECH_ONLY = """
+select-voiced-frames scp:feats.scp ark:vad.ark ark,scp:speech.ark,speech.scp
+awk 'NR == FNR { train[$1]; next } $1 in train' train.utt2spk speech.scp > train.scp
+"""
+OURS = f"""
+train-ubm --num-gauss {GAUSSIANS} scp:train.scp ubm.mdl
+train-tmatrix --ivector-dim {DIM} --num-iters {ITERATIONS} ubm.mdl scp:train.scp extractor.mdl
+extract-ivectors extractor.mdl scp:speech.scp ark:ours.ark
+train-plda --speaker-dim {DIM} train.utt2spk ark:ours.ark plda.mdl
+score-trials plda.mdl enrol.spk2utt ark:ours.ark trials ours.scores
+"""
+# The steps of Kaldi's sid/ scripts and its sre10 recipe, with a diagonal UBM.
+KALDI = f"""
+gmm-global-init-from-feats --num-threads=1 --num-frames=500000 --num-gauss={GAUSSIANS} \
+  --num-gauss-init={GAUSSIANS // 2} --num-iters=20 scp:train.scp dubm
+subsample-feats --n=5 scp:train.scp ark:some.ark
+for _ in 1 2 3 4; do
+  gmm-global-acc-stats dubm ark:some.ark acc
+  gmm-global-est --remove-low-count-gaussians=false dubm acc dubm
+done
+gmm-global-get-post --n=20 --min-post=0.025 dubm scp:speech.scp ark,scp:post.ark,post.scp
+gmm-global-to-fgmm dubm fgmm
+ivector-extractor-init --ivector-dim={DIM} --use-weights=false fgmm ie
+for _ in $(seq {ITERATIONS}); do
+  ivector-extractor-acc-stats --num-threads=1 --compute-auxf=false ie scp:train.scp scp:post.scp acc
+  ivector-extractor-est --num-threads=1 ie acc ie
+done
+ivector-extract --compute-objf-change=false ie scp:speech.scp scp:post.scp ark:- |
+  ivector-normalize-length ark:- ark:kaldi.ark
+ivector-compute-plda ark:train.spk2utt ark:kaldi.ark plda
+ivector-mean ark:enrol.spk2utt ark:kaldi.ark ark:means.ark ark:counts.ark
+ivector-plda-scoring --num-utts=ark:counts.ark plda \
+  'ark:ivector-normalize-length ark:means.ark ark:- |' ark:kaldi.ark \
+  'cut -d " " -f 1,2 trials |' kaldi.scores
+"""
+
+
+def make(result: str, script: str, *arguments: object) -> None:
+    if not Path(result).exists():
+        with Path("log").open("a") as log:
+            command = ["bash", "-eo", "pipefail", "-c", script, "bash", *map(str, arguments)]
+            if subprocess.run(command, stderr=log).returncode:
+                raise SystemExit(f"making {result} failed; see {Path('log').resolve()}")
+
+
+def write_lists() -> int:
+    """Split the speakers, and return the number that are held out."""
+    spk2utt = read_groups("data/spk2utt")
+    held_out = [speaker for speaker, own in spk2utt.items() if len(own) >= 10][::4]
+    train = {speaker: own for speaker, own in spk2utt.items() if speaker not in held_out}
+    lists = {
+        "train.spk2utt": [[speaker, *own] for speaker, own in train.items()],
+        "train.utt2spk": [[key, speaker] for speaker, own in train.items() for key in own],
+        "enrol.spk2utt": [[speaker, *spk2utt[speaker][:ENROLMENT]] for speaker in held_out],
+        "trials": [
+            [claimed, key, "target" if claimed == speaker else "nontarget"]
+            for claimed in held_out
+            for speaker in held_out
+            for key in spk2utt[speaker][ENROLMENT:]
+        ],
+    }
+    for name, rows in lists.items():
+        Path(name).write_text("".join(" ".join(row) + "\n" for row in rows))
+    return len(held_out)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("speech", type=Path)
+    parser.add_argument("work_dir", type=Path)
+    args = parser.parse_args()
+    speech = args.speech.resolve()
+    args.work_dir.mkdir(parents=True, exist_ok=True)
+    os.chdir(args.work_dir)
+
+    make("data", 'make-data-dir "$1" data', speech)
+    make("vad.ark", FEATURES)
+    speakers = write_lists()
+    make("train.scp", SPEECH_ONLY)
+    make("ours.scores", OURS)
+    make("kaldi.scores", KALDI)
+
+    ours, is_target = read_labelled_scores("ours.scores", "trials")
+    kaldi, _ = read_labelled_scores("kaldi.scores", "trials")
+    print(f"{speakers} speakers, {is_target.sum()} target and {(~is_target).sum()} other trials\n")
+    print("| Toolkit | EER | minDCF |\n|---|---|---|")
+    for name, scores in {"Kaldi": kaldi, "ivc-tools": ours}.items():
+        detection = Detection(scores, is_target)
+        print(f"| {name} | {detection.equal_error[0]:.2%} | {detection.min_dcf(0.01):.3f} |")
+
+    by_speaker, rng = np.arange(len(ours)).reshape(speakers, -1), np.random.default_rng(0)
+    gaps = []
+    for _ in range(RESAMPLINGS):
+        some = rng.choice(by_speaker, speakers).ravel()
+        eers = [Detection(each[some], is_target[some]).equal_error[0] for each in (ours, kaldi)]
+        gaps.append(100 * (eers[0] - eers[1]))
+    low, high = np.percentile(gaps, [2.5, 97.5])
+    print(f"\nOur EER less Kaldi's: {low:+.2f} to {high:+.2f} points (95%, resampling speakers)")
+
+
+if __name__ == "__main__":
+    main()

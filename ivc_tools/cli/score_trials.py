@@ -1,0 +1,48 @@
+import click
+
+from ivc_tools.cli import _options
+from ivc_tools.cli._command import command
+from ivc_tools.errors import IvcError
+
+
+@command(example="score-trials plda.mdl enrol/spk2utt scp:ivectors.scp trials scores")
+@_options.boolean("--normalize-length", True, help="Scale each whitened i-vector to one length.")
+@click.argument("plda")
+@click.argument("enrol_spk2utt")
+@click.argument("ivectors")
+@click.argument("trials")
+@click.argument("scores")
+def main(
+    plda: str, enrol_spk2utt: str, ivectors: str, trials: str, scores: str, normalize_length: bool
+) -> None:
+    """Score speaker verification trials, as PLDA log likelihood ratios.
+
+    A line of TRIALS is SPEAKER UTTERANCE, and perhaps a label. SCORES gets SPEAKER UTTERANCE SCORE
+    in the same order. IVECTORS holds the plain i-vectors of the enrolment and the test utterances.
+    """
+    import numpy as np
+
+    from ivc_tools.evaluation.trials import score_lines
+    from ivc_tools.models.plda import Plda
+    from ivc_tools.models.verification import Verifier
+    from ivc_tools.tables.features import Vectors
+    from ivc_tools.tables.output import open_output, refuse_overwrite
+    from ivc_tools.tables.stored import load
+    from ivc_tools.tables.text import read_groups
+
+    refuse_overwrite([plda, enrol_spk2utt, ivectors, trials], [scores])
+    model = load(plda, Plda)
+    vectors = Vectors(ivectors)
+    vectors.require_fit(model.dim, "extractor", model.extractor_id, plda)
+    speakers = dict(vectors.by_speaker(read_groups(enrol_spk2utt)))
+    if not speakers:
+        raise IvcError(
+            f"{enrol_spk2utt}: is empty; write a speaker and its utterances on each line"
+        )
+    for speaker, own in speakers.items():
+        if not len(own):
+            raise IvcError(f"{ivectors}: speaker '{speaker}' has only silence; give speech")
+    tests = dict(vectors)
+    verifier = Verifier(model, [*speakers.values()], np.array([*tests.values()]), normalize_length)
+    with open_output(scores) as file:
+        file.writelines(score_lines(trials, speakers, tests, verifier.score))
