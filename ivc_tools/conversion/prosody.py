@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ivc_tools.arrays import Floats, Recording
 from ivc_tools.dsp.pitch import WIDE_RANGE, find_range, track_pitch
-from ivc_tools.dsp.sampling import Floats
 
 # What is assumed of a speaker who has no voiced frame at all.
 _TYPICAL_F0 = 160.0
@@ -27,7 +27,7 @@ class PitchProfile:
     voiced_frames: int = 0
 
 
-def analyse_pitch(recordings: Sequence[tuple[Floats, int]]) -> tuple[PitchProfile, list[Floats]]:
+def analyse_pitch(recordings: Sequence[Recording]) -> tuple[PitchProfile, list[Floats]]:
     """Track one speaker's recordings twice: to find the range, and then within it."""
     nothing = np.zeros(0, np.float32)
     f0_range = find_range(np.concatenate([nothing, *(track_pitch(*each) for each in recordings)]))

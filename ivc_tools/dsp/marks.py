@@ -9,8 +9,9 @@ import numpy as np
 import soxr
 from scipy import fft
 
+from ivc_tools.arrays import Floats
 from ivc_tools.dsp.pitch import FRAME_SHIFT, voiced_runs
-from ivc_tools.dsp.sampling import Doubles, Floats, cut_frames
+from ivc_tools.dsp.sampling import frames_at, hann
 
 _RATE = 8000  # the harmonics that are worth aligning lie below 4 kHz
 _SEARCH = 0.12  # of a period: how far a cycle's length may differ from the tracked one
@@ -18,7 +19,7 @@ _PRE_EMPHASIS = 0.9
 _DRIFT_CYCLES = 9  # over which the place of the burst is averaged
 
 
-def place_marks(samples: Floats, rate: int, f0: Floats) -> list[Doubles]:
+def place_marks(samples: Floats, rate: int, f0: Floats) -> list[Floats]:
     """The marks of each voiced stretch, in seconds. Every stretch has at least two."""
     trains = [train for run in voiced_runs(f0) if len(train := _integrate(f0, *run)) > 2]
     if not trains:
@@ -32,7 +33,7 @@ def place_marks(samples: Floats, rate: int, f0: Floats) -> list[Doubles]:
     return [train for train in trains if len(train) > 1]
 
 
-def _integrate(f0: Floats, first: int, last: int) -> Doubles:
+def _integrate(f0: Floats, first: int, last: int) -> Floats:
     """Marks one tracked period apart which cover a run, in samples."""
     edges = (np.arange(first, last + 1) - 0.5) * FRAME_SHIFT * _RATE
     cycles = np.concatenate([[0], np.cumsum(f0[first:last], dtype=float) * FRAME_SHIFT])
@@ -40,7 +41,7 @@ def _integrate(f0: Floats, first: int, last: int) -> Doubles:
     return np.append(marks, marks[-1] + _RATE / f0[last - 1])
 
 
-def _match_cycles(signal: Floats, trains: list[Doubles]) -> list[Doubles]:
+def _match_cycles(signal: Floats, trains: list[Floats]) -> list[Floats]:
     """Respace the marks by the lag at which each cycle is most like the next."""
     here = np.rint(np.concatenate([train[:-1] for train in trains]))
     periods = np.concatenate([np.diff(train) for train in trains])
@@ -49,13 +50,13 @@ def _match_cycles(signal: Floats, trains: list[Doubles]) -> list[Doubles]:
     size = fft.next_fast_len(2 * int(periods.max()) + 2 * reach, real=True)
     offsets = (np.arange(size) - size // 2).astype(np.float32)
     scale = periods.astype(np.float32)[:, None]
-    window = np.square(np.cos(np.pi / 2 * np.clip(offsets / scale, -1, 1)))
-    this, following = cut_frames(signal, here, size) * window, cut_frames(signal, here + step, size)
+    window = hann(offsets / scale)
+    this, following = frames_at(signal, here, size) * window, frames_at(signal, here + step, size)
     cross = fft.irfft(fft.rfft(this).conj() * fft.rfft(following), size)
     power = fft.irfft(fft.rfft(window).conj() * fft.rfft(np.square(following)), size)
     lags = np.arange(-reach, reach + 1)
     power = np.maximum(power[:, lags], 1e-4 * power.max(axis=1, keepdims=True))
-    own = np.einsum("nk,nk->n", this, cut_frames(signal, here, size))[:, None]
+    own = np.einsum("nk,nk->n", this, frames_at(signal, here, size))[:, None]
     likeness = cross[:, lags] / np.sqrt(power * own + 1e-20)  # (cycles, lags)
 
     stray = (lags[1:-1] + (step - periods)[:, None]) / (_SEARCH * scale)
@@ -72,7 +73,7 @@ def _match_cycles(signal: Floats, trains: list[Doubles]) -> list[Doubles]:
     ]
 
 
-def _slide_to_bursts(energy: Floats, train: Doubles) -> Doubles:
+def _slide_to_bursts(energy: Floats, train: Floats) -> Floats:
     """Move the marks to the circular mean of the energy within the cycles around them."""
     times = np.arange(max(int(train[0]), 0), min(int(train[-1]), len(energy)))
     index = np.arange(len(train))
@@ -81,7 +82,8 @@ def _slide_to_bursts(energy: Floats, train: Doubles) -> Doubles:
     angle = (2 * np.pi * (cycles - nearest)).astype(np.float32)
     weight = energy[times]
     real, imaginary, total = (
-        np.bincount(nearest, weight * part, len(train)) for part in (np.cos(angle), np.sin(angle), 1)
+        np.bincount(nearest, weight * part, len(train))
+        for part in (np.cos(angle), np.sin(angle), 1)
     )
     bursts = (real + 1j * imaginary) / np.sqrt(total + 1e-20)
     smooth = np.convolve(bursts, np.hanning(2 * _DRIFT_CYCLES + 1))[_DRIFT_CYCLES:-_DRIFT_CYCLES]

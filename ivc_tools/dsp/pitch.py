@@ -3,10 +3,9 @@
 import numpy as np
 import soxr
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 from scipy import fft
 
-Floats = NDArray[np.float32]
+from ivc_tools.arrays import Floats, Ints
 
 FRAME_SHIFT = 0.005  # seconds; frame t is centred at t * FRAME_SHIFT
 WIDE_RANGE = (50.0, 700.0)  # Hz, from a bass to a child
@@ -32,7 +31,7 @@ def count_frames(length: int, rate: int) -> int:
     return int(length / (rate * FRAME_SHIFT)) + 1
 
 
-def voiced_runs(f0: NDArray[np.floating]) -> NDArray[np.intp]:
+def voiced_runs(f0: Floats) -> Ints:
     """The first and one-past-last frame of each stretch that has a pitch: (runs, 2)."""
     return np.flatnonzero(np.diff(f0 > 0, prepend=False, append=False)).reshape(-1, 2)
 

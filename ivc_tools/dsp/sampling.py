@@ -1,26 +1,16 @@
-"""Reading a signal between its samples, and cutting it into frames."""
-
-import functools
+"""Frames cut at any instants and added back, and curves read between their points."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
-Doubles = NDArray[np.float64]
-
-_TAPS = 16
-_PHASES = 128  # positions are rounded to this fraction of a sample
-_BLOCK = 8192  # positions at a time, to stay in cache
+from ivc_tools.arrays import Floats
 
 
-def cut_frames(samples: Floats, centres: NDArray[np.floating], size: int) -> Floats:
-    """Frames whose sample `size // 2` is the one nearest each centre: (centres, size).
+def frames_at(samples: Floats, centres: Floats, size: int) -> Floats:
+    """Frames whose sample `size // 2` is the one nearest each centre, [centres, size].
 
     The signal is taken to be silent beyond its ends.
     """
-    if len(centres) == 0:
-        return np.zeros((0, size), np.float32)
     starts = np.rint(centres).astype(np.intp) - size // 2
     first, last = int(starts.min()), int(starts.max()) + size
     stretch = np.zeros(last - first, np.float32)
@@ -29,20 +19,32 @@ def cut_frames(samples: Floats, centres: NDArray[np.floating], size: int) -> Flo
     return sliding_window_view(stretch, size)[starts - first]
 
 
-def read_at(samples: Floats, positions: Doubles) -> Floats:
-    """The band-limited signal at fractional sample positions; exact at whole ones."""
-    values = np.empty(len(positions), np.float32)
-    for start in range(0, len(positions), _BLOCK):
-        steps = np.rint(positions[start : start + _BLOCK] * _PHASES).astype(np.intp)
-        around = cut_frames(samples, steps // _PHASES + 1.0, _TAPS)
-        kernels = _kernels().take(steps % _PHASES, axis=0)
-        values[start : start + _BLOCK] = np.einsum("nk,nk->n", around, kernels)
-    return values
+def add_frames(samples: Floats, centres: Floats, frames: Floats) -> None:
+    """Add frames into `samples`, where `frames_at` would have cut them."""
+    size = frames.shape[1]
+    starts = np.rint(centres).astype(np.intp) - size // 2
+    for start, frame in zip(starts.tolist(), frames, strict=True):
+        place = samples[max(start, 0) : max(start + size, 0)]
+        place += frame[max(-start, 0) :][: len(place)]
 
 
-@functools.cache
-def _kernels() -> Floats:
-    """Hann-windowed sincs: (phases, taps)."""
-    distance = np.arange(1 - _TAPS // 2, 1 + _TAPS // 2) - np.arange(_PHASES)[:, None] / _PHASES
-    kernels = np.sinc(distance) * np.cos(np.pi * distance / _TAPS) ** 2
-    return np.asarray(kernels / kernels.sum(axis=1, keepdims=True), np.float32)
+def hann(distance: Floats) -> Floats:
+    """A Hann window that is 1 at distance 0, and 0 from ±1 outward."""
+    angle = np.clip(distance, -1, 1).astype(np.float32, copy=False) * np.float32(np.pi)
+    return 0.5 + 0.5 * np.cos(angle)
+
+
+def smooth(values: Floats, reach: int) -> Floats:
+    """A Hann-weighted mean over `reach` rows on each side, with the end rows held."""
+    weights = hann(np.arange(-reach, reach + 1) / (reach + 1))
+    held = values[np.clip(np.arange(-reach, len(values) + reach), 0, len(values) - 1)]
+    total = np.zeros_like(values)
+    for k, weight in enumerate(weights / weights.sum()):
+        total += weight * held[k : k + len(values)]
+    return total
+
+
+def interpolation(known: Floats, wanted: Floats) -> Floats:
+    """The matrix that interpolates linearly, holding the end values, [known, wanted]."""
+    place = np.interp(wanted, known, np.arange(len(known)))
+    return np.maximum(1 - np.abs(place - np.arange(len(known))[:, None]), 0).astype(np.float32)

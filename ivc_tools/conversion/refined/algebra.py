@@ -1,0 +1,62 @@
+"""The small estimators that the method is built from."""
+
+import numpy as np
+
+from ivc_tools.arrays import Floats, Ints
+
+BLOCK = 128  # rows of a distance matrix at a time, to stay in cache
+
+
+def nearest(queries: Floats, points: Floats) -> Ints:
+    """For each query, the row of the closest point."""
+    table = np.vstack([points.T, -0.5 * np.square(points).sum(axis=1)])
+    queries = np.column_stack([queries, np.ones(len(queries), np.float32)])
+    blocks = range(0, len(queries), BLOCK)
+    return np.concatenate([(queries[k : k + BLOCK] @ table).argmax(axis=1) for k in blocks])
+
+
+def closeness(queries: Floats, points: Floats, variance: float) -> Floats:
+    """Posteriors of equal, round Gaussians at the points, [queries, points]."""
+    scores = (queries / np.float32(variance)) @ points.T
+    scores -= np.einsum("nd,nd->n", points, points) * np.float32(0.5 / variance)
+    scores -= scores.max(axis=1, keepdims=True)
+    np.exp(np.maximum(scores, -30, out=scores), out=scores)  # denormal numbers are slow
+    scores /= scores.sum(axis=1, keepdims=True)
+    return scores
+
+
+def cluster(points: Floats, count: int, rounds: int = 8) -> Floats:
+    """K-means centres, from evenly spread rows."""
+    centres = points[np.linspace(0, len(points) - 1, count).astype(np.intp)]
+    for _ in range(rounds):
+        members = np.eye(count, dtype=np.float32)[nearest(points, centres)]
+        centres = (members.T @ points + centres) / (members.sum(axis=0) + 1)[:, None]
+    return centres
+
+
+def ridge(inputs: Floats, outputs: Floats, penalty: float, weights: Floats | None = None) -> Floats:
+    """The A that minimises Σ weight · |input A − output|² + penalty · |A|²."""
+    weighted = inputs if weights is None else inputs * weights[:, None]
+    gram = weighted.T @ inputs + penalty * np.eye(inputs.shape[1])
+    return np.linalg.solve(gram, weighted.T @ outputs).astype(np.float32)
+
+
+def covariance(rows: Floats, floor: float) -> Floats:
+    centred = rows - rows.mean(axis=0)
+    return np.asarray(centred.T @ centred / len(rows) + floor * np.eye(rows.shape[1]))
+
+
+def transport(source: Floats, target: Floats, floor: float) -> Floats:
+    """The matrix that gives `source` rows the covariance of `target` rows, and moves them least.
+
+    It is the optimal-transport map between Gaussians: Σs^-½ (Σs^½ Σt Σs^½)^½ Σs^-½.
+    """
+    root = _square_root(covariance(source, floor))
+    inverse = np.linalg.inv(root)
+    middle = _square_root(root @ covariance(target, floor) @ root)
+    return np.asarray(inverse @ middle @ inverse, np.float32)
+
+
+def _square_root(matrix: Floats) -> Floats:
+    values, vectors = np.linalg.eigh(matrix)
+    return np.asarray((vectors * np.sqrt(np.maximum(values, 1e-12))) @ vectors.T)

@@ -1,0 +1,69 @@
+"""Pairing two speakers' frames with no text in common."""
+
+import numpy as np
+
+from ivc_tools.arrays import Floats, Ints
+from ivc_tools.conversion.refined.algebra import nearest, ridge, transport
+from ivc_tools.conversion.refined.band import Band
+from ivc_tools.conversion.refined.frames import Frames, shifted
+
+WARPS = np.arange(-8, 9) / 50  # to ±0.16, which scales the low formants by 1.4
+
+_ORDER = 20  # cepstra: enough for the phoneme
+_LOUDNESS_WEIGHT = 0.4  # of c0, which would otherwise decide every match
+_VOICING_WEIGHT = 1.5
+_CONTEXT = (-3, 0, 3)  # frames
+_ROUNDS = 8
+_WARP_FRAMES = 800
+_PENALTY = 10.0
+_VARIANCE_FLOOR = 1e-3
+
+
+def warp_costs(source: Frames, target: Frames, band: Band) -> Floats:
+    """For each of `WARPS`, the log distance between the two speakers' nearest voiced frames."""
+    cosines = band.cosines(_ORDER)[:, 1:]
+    ours, theirs = (each.envelopes[each.voiced] for each in (source, target))
+    if min(len(ours), len(theirs)) < 2:
+        return np.zeros(len(WARPS))
+    ours, theirs = (each[:: len(each) // _WARP_FRAMES + 1] for each in (ours, theirs))
+    goal, costs = _standardise(theirs @ cosines), []
+    for alpha in WARPS:
+        moved = _standardise(band.warp(ours, alpha) @ cosines)
+        there, back = moved - goal[nearest(moved, goal)], goal - moved[nearest(goal, moved)]
+        costs.append(np.log(np.square(there).mean() + np.square(back).mean() + 1e-6))
+    return np.array(costs)
+
+
+def pair_frames(source: Frames, target: Frames, band: Band) -> tuple[Ints, Ints]:
+    """Rows of `source` and of `target` that hold the same sounds, by INCA.
+
+    Each round pairs nearest neighbours in both directions, fits a linear map to those pairs, and
+    gives the mapped frames the target's covariance again, so that they do not shrink to the mean.
+    """
+    cosines = band.cosines(_ORDER)
+    ours, theirs = (each.envelopes @ cosines for each in (source, target))
+    ours, theirs = ours - ours.mean(axis=0), theirs - theirs.mean(axis=0)
+    goal, moved = _in_context(theirs, target), ours
+    for left in reversed(range(_ROUNDS)):
+        keys = _in_context(moved @ transport(moved, theirs, _VARIANCE_FLOOR), source)
+        step = 2 if left else 1  # neighbouring frames are alike: half will do, until the last round
+        here, there = (
+            np.arange(left % step, len(each) + left % step, step) % len(each)
+            for each in (ours, theirs)
+        )
+        rows = np.concatenate([here, here[nearest(goal[there], keys[here])]])
+        partners = np.concatenate([there[nearest(keys[here], goal[there])], there])
+        moved = ours @ ridge(ours[rows], theirs[partners], _PENALTY)
+    return rows, partners
+
+
+def _standardise(cepstra: Floats) -> Floats:
+    centred = cepstra - cepstra.mean(axis=0)
+    return np.asarray(centred / (centred.std() + 1e-6))
+
+
+def _in_context(cepstra: Floats, frames: Frames) -> Floats:
+    weighted = cepstra.copy()
+    weighted[:, 0] *= _LOUDNESS_WEIGHT
+    voicing = np.float32(_VOICING_WEIGHT) * frames.voiced
+    return np.column_stack([*(shifted(weighted, steps) for steps in _CONTEXT), voicing])

@@ -1,0 +1,76 @@
+"""The part of the spectrum that a recording really holds. Nothing is learnt outside it."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy import fft
+
+from ivc_tools.arrays import Floats
+from ivc_tools.dsp.ltas import unwarp
+from ivc_tools.dsp.sampling import interpolation
+from ivc_tools.dsp.spectra import GRID, RATE, WIDTHS
+
+_NARROWEST = 3000.0  # Hz
+_ROLL_OFF = 0.93  # of the Nyquist frequency: where a resampler's own filter begins
+_CLIFF = 3.5  # 30 dB, within `_CLIFF_POINTS` and for good: no voice falls so fast
+_CLIFF_POINTS = 5
+_TELEPHONE = (300.0, 4000.0)  # Hz: a band that ends within this may also begin late
+_THIN = 1.0  # 9 dB
+
+
+@dataclass(frozen=True)
+class Band:
+    """The points of `GRID` from `start` up to, but not including, `stop`."""
+
+    start: int
+    stop: int
+
+    def __and__(self, other: "Band") -> "Band":
+        return Band(max(self.start, other.start), min(self.stop, other.stop))
+
+    @property
+    def points(self) -> slice:
+        return slice(self.start, self.stop)
+
+    @property
+    def hertz(self) -> Floats:
+        return np.asarray(GRID[self.points])
+
+    def cosines(self, order: int) -> Floats:
+        """The orthonormal basis, [points, n], that resolves what `order` cepstra do on `GRID`."""
+        size = self.stop - self.start
+        return _cosines(size)[:, : round(order * size / len(GRID))]
+
+    def energy(self, envelopes: Floats) -> Floats:
+        """Each frame's log RMS amplitude within the band, [T]."""
+        widths = WIDTHS[self.points]
+        return np.asarray(0.5 * np.log(np.exp(2 * envelopes) @ (widths / widths.sum())))
+
+    def unwarp(self, hertz: Floats, alpha: float) -> Floats:
+        """The bilinear warp, scaled so that it leaves the top of the band and all above it."""
+        scale = RATE / 2 / GRID[self.stop - 1]
+        return np.asarray(unwarp(hertz * scale, alpha) / scale)
+
+    def warp(self, envelopes: Floats, alpha: float) -> Floats:
+        return envelopes @ interpolation(self.hertz, self.unwarp(self.hertz, alpha))
+
+
+def find_band(envelopes: Floats, rate: int) -> Band:
+    """The band of a recording, which may once have had a lower rate than it has now."""
+    peaks = 0.5 * np.log(np.mean(np.exp(2 * envelopes), axis=0))  # a mean of power
+    stop = len(GRID) if rate >= RATE else int(np.searchsorted(GRID, _ROLL_OFF * rate / 2))
+    beyond = np.maximum.accumulate(peaks[::-1])[::-1]
+    fall = beyond[:-_CLIFF_POINTS] - beyond[_CLIFF_POINTS:]
+    cliffs = np.flatnonzero((fall > _CLIFF) & (GRID[_CLIFF_POINTS:] > _NARROWEST))
+    if len(cliffs):  # the band ends where a quarter of the fall has happened
+        edge = np.argmax(beyond < beyond[cliffs[0]] - _CLIFF / 4)
+        stop = min(stop, max(int(edge), int(np.searchsorted(GRID, _NARROWEST))))
+    low = int(np.searchsorted(GRID, _TELEPHONE[0]))
+    thin = GRID[stop - 1] < _TELEPHONE[1] and peaks[: low // 2].max() < peaks.max() - _THIN
+    return Band(low if thin else 0, stop)
+
+
+@cache
+def _cosines(size: int) -> Floats:
+    return np.asarray(fft.dct(np.eye(size), norm="ortho"), np.float32)

@@ -1,0 +1,48 @@
+"""Drawing predicted envelopes toward the target's nearest real frames."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ivc_tools.arrays import Floats
+from ivc_tools.conversion.refined.algebra import BLOCK, closeness
+from ivc_tools.conversion.refined.band import Band
+from ivc_tools.conversion.refined.frames import Frames, shifted
+from ivc_tools.dsp.sampling import smooth
+
+_MOST = 4000  # frames: conversion time grows with them
+_ORDER = 24
+_LOUDNESS_WEIGHT = 0.5
+_LIFTER = 0.3  # cepstrum k weighs (k / 5) to this power, so formants count for more than tilt
+_CONTEXT = ((-2, 0.6), (0, 1.0), (2, 0.6))  # frames, and their weights
+_VOICING_WEIGHT = 3.0
+_PITCH_WEIGHT = 15.0
+_VARIANCE = 2.5  # of the kernel: a handful of frames share the vote
+_PULL = 0.75
+_REACH = 2  # frames on each side over which the pull is smoothed
+
+
+@dataclass(frozen=True, eq=False)
+class Exemplars:
+    keys: Floats  # [M, D]
+    envelopes: Floats  # [M, points]
+
+    def attract(self, frames: Frames, band: Band, pitch_centre: float) -> Floats:
+        keys = _keys(frames, band, pitch_centre)
+        blocks = (keys[start : start + BLOCK] for start in range(0, len(keys), BLOCK))
+        real = np.concatenate([closeness(b, self.keys, _VARIANCE) @ self.envelopes for b in blocks])
+        return frames.envelopes + _PULL * smooth(real - frames.envelopes, _REACH)
+
+
+def collect_exemplars(target: Frames, band: Band, pitch_centre: float) -> Exemplars:
+    rows = np.linspace(0, len(target) - 1, min(len(target), _MOST)).astype(np.intp)
+    return Exemplars(_keys(target, band, pitch_centre)[rows], target.envelopes[rows])
+
+
+def _keys(frames: Frames, band: Band, pitch_centre: float) -> Floats:
+    cepstra = frames.envelopes @ band.cosines(_ORDER)
+    weights = (np.arange(cepstra.shape[1]) / 5) ** _LIFTER
+    weights[0] = _LOUDNESS_WEIGHT
+    columns = [weight * weights * shifted(cepstra, steps) for steps, weight in _CONTEXT]
+    columns += [_VOICING_WEIGHT * frames.voiced, _PITCH_WEIGHT * frames.log_pitch(pitch_centre)]
+    return np.column_stack(columns).astype(np.float32)

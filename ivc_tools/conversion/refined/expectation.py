@@ -1,0 +1,61 @@
+"""What the paper's model expects of a pair, put in the terms of the refinement.
+
+It gives each speaker's envelope for every Gaussian of the UBM. Row c is the same sound in both, so
+the rows are a small parallel corpus. They vote on the warp, and they turn either speaker's frames
+into stand-ins for frames that the other did not record.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ivc_tools.arrays import Floats
+from ivc_tools.conversion.prior import Prior
+from ivc_tools.conversion.refined.algebra import closeness
+from ivc_tools.conversion.refined.alignment import WARPS
+from ivc_tools.conversion.refined.band import Band
+from ivc_tools.conversion.refined.frames import Frames
+
+_ORDER = 20
+_VARIANCE = 3.0  # of a frame's cepstra around its Gaussian's, widened to keep the shifts smooth
+
+
+@dataclass(frozen=True, eq=False)
+class Expectation:
+    source: Floats  # [C, points]
+    target: Floats  # [C, points]
+    weights: Floats  # [C]
+
+    def reversed(self) -> "Expectation":
+        return Expectation(self.target, self.source, self.weights)
+
+    def warp_costs(self, band: Band) -> Floats:
+        """For each of `WARPS`, the log distance between the rows, less what an equaliser mends."""
+        cosines, costs = band.cosines(_ORDER)[:, 1:], []
+        for alpha in WARPS:
+            error = (band.warp(self.source, alpha) - self.target) @ cosines
+            error -= self.weights @ error
+            costs.append(np.log(self.weights @ np.square(error).sum(axis=1) + 1e-6))
+        return np.array(costs)
+
+    def convert(self, envelopes: Floats, band: Band, alpha: float) -> Floats:
+        """Warp source frames, and then shift them as the paper's equation 3 does."""
+        cosines = band.cosines(_ORDER)[:, 1:]
+        shares = closeness(envelopes @ cosines, self.source @ cosines, _VARIANCE)
+        shifts = self.target - band.warp(self.source, alpha)
+        return band.warp(envelopes, alpha) + shares @ shifts
+
+
+def expect(prior: Prior | None, source: Frames, target: Frames, band: Band) -> Expectation:
+    """Without a prior, the one thing to expect is each speaker's mean envelope."""
+    if prior is None:
+        flat = np.zeros(len(band.hertz), np.float32)
+        ours, theirs = (x.envelopes.mean(axis=0) if len(x) else flat for x in (source, target))
+        return Expectation(ours[None], theirs[None], np.ones(1, np.float32))
+    speakers = []
+    for latent in (prior.source_latent, prior.target_latent):
+        envelopes = 0.5 * prior.log_spectra(latent, band.hertz)
+        envelopes -= envelopes.max()
+        level = 0.5 * np.log(prior.weights @ np.exp(2 * band.energy(envelopes)))
+        speakers.append((envelopes - level).astype(np.float32))
+    return Expectation(speakers[0], speakers[1], prior.weights)

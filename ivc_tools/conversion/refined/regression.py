@@ -1,0 +1,83 @@
+"""A mixture of linear regressions, from a warped source frame to the target's envelope."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ivc_tools.arrays import Floats, Ints
+from ivc_tools.conversion.refined.algebra import closeness, cluster, ridge
+from ivc_tools.conversion.refined.band import Band
+from ivc_tools.conversion.refined.frames import Frames, shifted
+
+_ORDER = 20  # cepstra that are mapped; finer detail is the source's own, and keeps it natural
+_MOTION_ORDER = 8  # cepstra whose slope and curvature are inputs too
+_MOTION_REACH = 3  # frames
+_LOUDNESS_WEIGHT = 0.4
+_VOICING_WEIGHT = 3.0
+_PITCH_WEIGHT = 2.0
+_BIAS_WEIGHT = 3.0
+_CLUSTERS = 16
+_CLUSTER_VARIANCE = 4.0
+_PENALTY = 10.0  # draws the global map toward no change
+_LOCAL_PENALTY = 300.0  # draws each cluster's map toward the global one
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    mean: Floats  # [points], of the source
+    centres: Floats  # [K, inputs - 2]
+    maps: Floats  # [K, inputs, points]
+
+    def predict(self, frames: Frames, band: Band, log_pitch: Floats) -> Floats:
+        """The target's smooth envelopes at the given pitch, [T, points]."""
+        inputs = _inputs(frames, band, self.mean, log_pitch)
+        shares = closeness(inputs[:, :-2], self.centres, _CLUSTER_VARIANCE)
+        output = coarse(frames.envelopes, band)
+        for share, matrix in zip(shares.T, self.maps, strict=True):
+            output += (share[:, None] * inputs) @ matrix
+        return output
+
+
+def coarse(envelopes: Floats, band: Band) -> Floats:
+    """The part of the envelopes that the regression replaces."""
+    cosines = band.cosines(_ORDER)
+    return envelopes @ cosines @ cosines.T
+
+
+def fit_regression(
+    source: Frames, rows: Ints, partners: Frames, band: Band, pitch_centre: float
+) -> Regression:
+    """Fit to the pairs of `source[rows]` and `partners`.
+
+    The pitch input is the partner's, so the map learns how the target's lowest harmonics go with
+    the target's F0.
+    """
+    mean = source.envelopes.mean(axis=0)
+    inputs = _inputs(source, band, mean, np.zeros(len(source), np.float32))[rows]
+    inputs[:, -2] = _PITCH_WEIGHT * partners.log_pitch(pitch_centre) * source.voiced[rows]
+    change = partners.envelopes - coarse(source.envelopes, band)[rows]
+    overall = ridge(inputs, change, _PENALTY)
+    left = change - inputs @ overall
+    centres = cluster(inputs[::3, :-2], _CLUSTERS)
+    maps = []
+    for share in closeness(inputs[:, :-2], centres, _CLUSTER_VARIANCE).T:
+        near = share > 0.01
+        maps.append(overall + ridge(inputs[near], left[near], _LOCAL_PENALTY, share[near]))
+    return Regression(mean, centres, np.stack(maps))
+
+
+def _inputs(frames: Frames, band: Band, mean: Floats, log_pitch: Floats) -> Floats:
+    """Cepstra, their motion and voicing, which choose the cluster; then pitch and a constant."""
+    cepstra = (frames.envelopes - mean) @ band.cosines(_ORDER)
+    cepstra[:, 0] *= _LOUDNESS_WEIGHT
+    now = cepstra[:, :_MOTION_ORDER]
+    before, after = shifted(now, -_MOTION_REACH), shifted(now, _MOTION_REACH)
+    columns = [
+        cepstra,
+        (after - before) / 2,
+        (after + before) / 2 - now,
+        _VOICING_WEIGHT * frames.voiced,
+        _PITCH_WEIGHT * log_pitch,
+        np.full(len(frames), _BIAS_WEIGHT),
+    ]
+    return np.column_stack(columns).astype(np.float32)

@@ -1,0 +1,105 @@
+"""Converting audio: change the pitch, measure what came out, and filter it to what is wanted."""
+
+from functools import partial
+
+import numpy as np
+
+from ivc_tools.arrays import Floats
+from ivc_tools.conversion.refined.band import Band, find_band
+from ivc_tools.conversion.refined.frames import FLOOR, Frames, speech_level
+from ivc_tools.conversion.refined.refinement import Refinement
+from ivc_tools.dsp.psola import change_pitch
+from ivc_tools.dsp.sampling import interpolation, smooth
+from ivc_tools.dsp.spectra import (
+    GRID,
+    RATE,
+    STRIDE,
+    apply_gains,
+    measure_envelopes,
+    to_analysis_rate,
+)
+
+_ENERGY_SHARE = 0.7  # of the change in a frame's energy that the map asks for
+_PASSES = 2  # of measuring and filtering: one leaves the formants short of their height
+_GAIN_ORDER = 30  # cepstra: a finer filter rings
+_GAIN_REACH = 1  # frames on each side over which a gain is smoothed
+_GAIN_LIMITS = (-5.0, 4.0)  # -43 to +35 dB
+_FADE = 1.25  # beyond the band, the filter flattens out within this ratio of frequency
+_RUMBLE_CUT = 1.0
+_GAIN = 1.0
+
+
+def convert(
+    samples: Floats,
+    rate: int,
+    refinement: Refinement,
+    f0: Floats,
+    new_f0: Floats,
+    amount: float = 1.0,
+) -> Floats:
+    """The same audio at the pitch `new_f0`, with `amount` of the change in spectrum."""
+    if len(samples) == 0 or np.ptp(samples) == 0:
+        return np.zeros(len(samples), np.float32)
+    pitch = new_f0[::STRIDE]
+    measured = measure_envelopes(to_analysis_rate(samples, rate), f0[::STRIDE])
+    band = refinement.band & find_band(measured, rate)
+    wanted = _wanted_envelopes(measured, pitch, refinement, band, amount)
+
+    unwarp = partial(band.unwarp, alpha=amount * refinement.alpha)
+    pitched = change_pitch(samples, rate, f0, new_f0, unwarp=unwarp)
+    reference = trial = to_analysis_rate(pitched, rate)
+    cosines, gains = band.cosines(_GAIN_ORDER), np.zeros_like(wanted)
+    for left in reversed(range(_PASSES)):
+        error = wanted - measure_envelopes(trial, pitch)[:, band.points]
+        gains = np.clip(
+            gains + _GAIN * smooth(error @ cosines @ cosines.T, _GAIN_REACH), *_GAIN_LIMITS
+        )
+        curves = _whole_filter(gains, wanted, band, pitch, amount)
+        if left:
+            trial = apply_gains(reference, RATE, *curves)
+    return apply_gains(pitched, rate, *curves)
+
+
+def _wanted_envelopes(
+    measured: Floats, pitch: Floats, refinement: Refinement, band: Band, amount: float
+) -> Floats:
+    """What the output's envelopes should be within `band`, at the input's speech level."""
+    learnt, own = refinement.band, measured[:, band.points]
+    inside = slice(band.start - learnt.start, band.stop - learnt.start)
+    energy = band.energy(own)
+    level = speech_level(energy, pitch > 0)
+    heard = np.maximum(own - level, FLOOR)
+    mapped = refinement.map(Frames(_complete(heard, inside, refinement), pitch))[:, inside]
+    mapped -= (1 - _ENERGY_SHARE) * (band.energy(mapped) - band.energy(heard))[:, None]
+    wanted = own + amount * (mapped - heard)
+    return np.asarray(wanted + (level - speech_level(band.energy(wanted), pitch > 0)))
+
+
+def _complete(envelopes: Floats, inside: slice, refinement: Refinement) -> Floats:
+    """Extend a narrow input to the learnt band, by the source's conditional mean."""
+    mean, covariance = refinement.source_mean, refinement.source_covariance
+    if envelopes.shape[1] == len(mean):
+        return envelopes
+    slopes = np.linalg.solve(covariance[inside, inside], covariance[inside])
+    return np.asarray(mean + (envelopes - mean[inside]) @ slopes, np.float32)
+
+
+def _whole_filter(
+    gains: Floats, wanted: Floats, band: Band, pitch: Floats, amount: float
+) -> tuple[Floats, Floats]:
+    """Gains for every frequency, and those frequencies.
+
+    Beyond the band nothing is known of the target, so the sound there only follows each frame's
+    change in loudness.
+    """
+    hertz = np.append(GRID, _FADE * GRID[-1])
+    low, high = band.hertz[[0, -1]]
+    beyond = np.maximum(hertz / high, low / np.maximum(hertz, 1))
+    outside = np.clip((beyond - 1) / (_FADE - 1), 0, 1).astype(np.float32)
+    loudness = band.energy(wanted) - band.energy(wanted - gains)
+    whole = (1 - outside) * (gains @ interpolation(band.hertz, hertz)) + outside * loudness[:, None]
+    below = (
+        np.clip((0.8 - hertz / np.maximum(pitch, 1)[:, None]) / 0.5, 0, 1) * (pitch > 0)[:, None]
+    )
+    whole -= amount * _RUMBLE_CUT * smooth(below.astype(np.float32), 1)
+    return whole, hertz
