@@ -55,5 +55,4 @@ def for_each_slice(function: Callable[[slice], object], size: int, step: int, th
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     """Lists of `size` items, and then of what is left."""
     remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
+    return iter(lambda: list(islice(remaining, size)), [])

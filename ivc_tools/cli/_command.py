@@ -1,5 +1,6 @@
 """What makes a click command one of ours: Kaldi's option syntax, and errors on one line."""
 
+import gc
 import os
 import signal
 import sys
@@ -79,6 +80,10 @@ def run(program: click.Command, name: str) -> None:
     """Run a command as the whole process."""
     for pool in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[pool] = "1"  # before NumPy loads: see `ivc_tools.parallel`
+    # glibc hands freed memory back to the system, only to fault it in again for the next array,
+    # until it has once seen a block this large freed (mallopt(3), M_MMAP_THRESHOLD).
+    bytes(1 << 24)
+    gc.set_threshold(100_000)  # arrays make no cycles, and imports alone set off many collections
     # Unwind when a scheduler stops the job, so that no temporary file stays behind.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -9,7 +9,6 @@ from ivc_tools.dsp.front_end import FrontEnd
 from ivc_tools.dsp.mfcc import (
     bin_frequencies,
     cut_frames,
-    emphasise_and_window,
     mel_filterbank,
     power_spectra,
 )
@@ -25,7 +24,7 @@ def long_term_spectrum(recordings: Iterable[Recording]) -> Floats:
     total = np.zeros(len(bin_frequencies(ANALYSIS)))
     for samples, rate in recordings:
         for frames in cut_frames(samples, rate, ANALYSIS):
-            total += power_spectra(emphasise_and_window(frames, ANALYSIS)).sum(axis=0)
+            total += power_spectra(frames.windowed).sum(axis=0)
     return total / (total.sum() or 1)
 
 

@@ -5,11 +5,12 @@ X is a frame's power spectrum, H the mel filterbank, and D⁻ the DCT, truncated
 
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import scipy.fft
 import soxr
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 
 from ivc_tools.arrays import Floats
 from ivc_tools.dsp.front_end import FrontEnd
@@ -19,19 +20,20 @@ FULL_SCALE = 32768  # Kaldi's samples are 16-bit integers
 SPEECH_LEVEL = 0.1  # the RMS of loud speech after `normalize_level`
 FLOOR = np.finfo(np.float32).eps  # Kaldi's floor under every logarithm
 FRAMES_AT_ONCE = 256  # a block of spectra stays in the cache
+FILTERS_AT_ONCE = 16
 
 
 def extract_mfcc(samples: Floats, rate: int, front_end: FrontEnd) -> Floats:
     """[T, F] cepstra."""
-    filterbank, dct = mel_filterbank(front_end).T, liftered_dct(front_end).T.astype(np.float32)
+    dct = liftered_dct(front_end).T.astype(np.float32)
     blocks = [np.empty((0, front_end.num_ceps), np.float32)]
     for frames in cut_frames(samples, rate, front_end):
-        windowed = emphasise_and_window(frames, front_end)
-        cepstra = np.log(np.maximum(power_spectra(windowed) @ filterbank, FLOOR)) @ dct
+        energies = mel_energies(power_spectra(frames.windowed), front_end)
+        cepstra = np.log(energies.clip(FLOOR)) @ dct
         if front_end.use_energy:
-            heard = frames if front_end.raw_energy else windowed
+            heard = frames.raw - frames.means if front_end.raw_energy else frames.windowed
             energy = np.einsum("tn,tn->t", heard, heard)
-            cepstra[:, 0] = np.log(np.maximum(energy, max(FLOOR, front_end.energy_floor)))
+            cepstra[:, 0] = np.log(energy.clip(max(FLOOR, front_end.energy_floor)))
         blocks.append(cepstra)
     mfcc = np.concatenate(blocks)
     if front_end.htk_compat:
@@ -42,28 +44,49 @@ def extract_mfcc(samples: Floats, rate: int, front_end: FrontEnd) -> Floats:
     return mfcc
 
 
-def cut_frames(samples: Floats, rate: int, front_end: FrontEnd) -> Iterator[Floats]:
-    """Blocks of frames, [T, window_size], on the 16-bit scale."""
-    size, hop = front_end.window_size, front_end.hop
+class Frames(NamedTuple):
+    raw: Floats  # [T, window_size], on the 16-bit scale
+    means: Floats  # [T, 1], or zeros if the DC offset is to stay
+    windowed: Floats  # [T, fft_size]: less the mean, pre-emphasised, windowed and padded
+
+
+def cut_frames(samples: Floats, rate: int, front_end: FrontEnd) -> Iterator[Frames]:
+    """Blocks of frames. Each block's `windowed` takes the place of the one before."""
+    size, hop, k = front_end.window_size, front_end.hop, front_end.preemphasis_coefficient
+    signal = _condition(samples, rate, front_end)
+    if front_end.snip_edges:
+        count = 1 + (len(signal) - size) // hop
+    elif count := (len(signal) + hop // 2) // hop:
+        signal = np.pad(signal, size, "symmetric")[size + hop // 2 - size // 2 :]
+    if count < 1:
+        return
+    # Kaldi pre-emphasises each frame alone. Doing the signal once differs only in a frame's first
+    # sample, which Kaldi takes to follow itself.
+    emphasised = signal.copy()
+    emphasised[1:] -= k * signal[:-1]
+    strides = (hop * signal.itemsize, signal.itemsize)
+    raw, shaped = (as_strided(each, (count, size), strides) for each in (signal, emphasised))
+    means = np.einsum("tn->t", raw)[:, None] * (front_end.remove_dc_offset / size)
+    buffer = np.zeros((min(count, FRAMES_AT_ONCE), front_end.fft_size), np.float32)
+    for start in range(0, count, FRAMES_AT_ONCE):
+        some = slice(start, start + FRAMES_AT_ONCE)
+        windowed = buffer[: count - start]
+        np.subtract(shaped[some], (1 - k) * means[some], out=windowed[:, :size])
+        windowed[:, 0] = (1 - k) * (raw[some, 0] - means[some, 0])
+        windowed *= window(front_end)
+        yield Frames(raw[some], means[some], windowed)
+
+
+def _condition(samples: Floats, rate: int, front_end: FrontEnd) -> Floats:
+    """The signal at the front end's rate and level, with its dither."""
     signal = np.asarray(samples, np.float32)
     if rate != front_end.rate:
         signal = soxr.resample(signal, rate, front_end.rate)
-    if front_end.snip_edges:
-        count = 1 + (len(signal) - size) // hop
-    else:
-        count = (len(signal) + hop // 2) // hop
-    if count < 1:
-        return
-    level = speech_level(signal, size) if front_end.normalize_level else 0
+    level = speech_level(signal, front_end.window_size) if front_end.normalize_level else 0
     signal = signal * np.float32(FULL_SCALE * (SPEECH_LEVEL / level if level else 1))
     if front_end.dither:
         signal += front_end.dither * np.random.default_rng(0).standard_normal(len(signal), "f")
-    if not front_end.snip_edges:
-        signal = np.pad(signal, size, "symmetric")[size + hop // 2 - size // 2 :]
-    frames = sliding_window_view(signal, size)[::hop][:count]
-    for start in range(0, count, FRAMES_AT_ONCE):
-        block = frames[start : start + FRAMES_AT_ONCE]
-        yield block - block.mean(axis=1, keepdims=True) if front_end.remove_dc_offset else block
+    return signal
 
 
 def frame_times(count: int, front_end: FrontEnd) -> Floats:
@@ -74,20 +97,9 @@ def frame_times(count: int, front_end: FrontEnd) -> Floats:
 
 def speech_level(signal: Floats, size: int) -> float:
     """An RMS in which each stretch counts by its own power, so that pauses do not count."""
-    size = min(size, len(signal))
+    size = min(size, len(signal)) or 1
     power = signal[: len(signal) // size * size].reshape(-1, size).var(axis=1).astype(np.float64)
     return float(np.sqrt(power @ power / power.sum())) if power.any() else 0.0
-
-
-def emphasise_and_window(frames: Floats, front_end: FrontEnd) -> Floats:
-    """[T, fft_size]. Kaldi pre-emphasises each frame alone, repeating its first sample."""
-    padded = np.zeros((len(frames), front_end.fft_size), np.float32)
-    body = padded[:, : front_end.window_size]
-    np.multiply(frames[:, :-1], -front_end.preemphasis_coefficient, out=body[:, 1:])
-    body[:, 0] = -front_end.preemphasis_coefficient * frames[:, 0]
-    body += frames
-    body *= window(front_end)
-    return padded
 
 
 def power_spectra(windowed: Floats) -> Floats:
@@ -96,8 +108,25 @@ def power_spectra(windowed: Floats) -> Floats:
     return np.square(power, out=power)
 
 
+def mel_energies(spectra: Floats, front_end: FrontEnd) -> Floats:
+    """H X, [T, M]. H is mostly zeros, so each few filters get only the bins that they cover."""
+    return np.hstack([spectra[:, bins] @ filters for bins, filters in _filter_bands(front_end)])
+
+
+@cache
+def _filter_bands(front_end: FrontEnd) -> list[tuple[slice, Floats]]:
+    bands = []
+    for first in range(0, front_end.num_mel_bins, FILTERS_AT_ONCE):
+        filters = mel_filterbank(front_end)[first : first + FILTERS_AT_ONCE].T
+        covered = np.flatnonzero(filters.any(axis=1))
+        bins = slice(covered[0], covered[-1] + 1)
+        bands.append((bins, filters[bins].copy()))
+    return bands
+
+
 @cache
 def window(front_end: FrontEnd) -> Floats:
+    """[fft_size], with the padding."""
     phase = np.linspace(0, 2 * np.pi, front_end.window_size)
     hann, blackman = 0.5 - 0.5 * np.cos(phase), front_end.blackman_coeff
     shapes: dict[str, Floats] = {
@@ -108,7 +137,8 @@ def window(front_end: FrontEnd) -> Floats:
         "blackman": blackman - 0.5 * np.cos(phase) + (0.5 - blackman) * np.cos(2 * phase),
         "rectangular": np.ones_like(phase),
     }
-    return shapes[front_end.window_type].astype(np.float32)
+    shape = shapes[front_end.window_type].astype(np.float32)
+    return np.pad(shape, (0, front_end.fft_size - len(shape)))
 
 
 def mel(hertz: Floats | float) -> Floats:

@@ -9,7 +9,7 @@ Baum-Welch statistics n_c = Σ_t P(c | x_t) and f_c = Σ_t P(c | x_t) (x_t − m
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -58,8 +58,8 @@ class Extractor:
         return flat.reshape(self.ubm.means.shape)
 
     def baum_welch(self, utterances: Iterable[Speech], threads: int = 1) -> Iterator[BaumWelch]:
-        for batch in batched(utterances, UTTERANCES_A_BATCH):
-            yield self._batch_statistics(batch, threads)
+        statistics = partial(self._batch_statistics, threads=threads)
+        return map(statistics, batched(utterances, UTTERANCES_A_BATCH))
 
     def _batch_statistics(self, batch: list[Speech], threads: int) -> BaumWelch:
         aligner = self.aligner or self.ubm

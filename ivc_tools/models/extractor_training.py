@@ -76,7 +76,7 @@ def accumulate(
     solver = IvectorSolver(extractor, threads)
     num_gauss, size = solver.table.shape
     sums = np.zeros((num_gauss + 1, size), np.float32)  # A, and one more row for H
-    linear = np.zeros_like(solver.weighted)
+    linear = np.zeros((extractor.ubm.means.size, extractor.dim), np.float32)
     totals, gain = np.zeros(num_gauss + 1), 0.0
 
     def add(counts: Floats, firsts: Floats) -> float:

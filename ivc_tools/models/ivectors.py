@@ -18,7 +18,7 @@ from ivc_tools.parallel import for_each_slice
 
 COLUMNS_A_TASK = 4096
 GAUSSIANS_A_TASK = 16
-DIMENSIONS_A_TASK = 200
+PROJECTIONS_A_TASK = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +32,15 @@ class IvectorSolver:
     def __init__(self, extractor: Extractor, threads: int = 1) -> None:
         self.threads = threads
         self.packing = Packing(extractor.dim)
+        self.extractor = extractor
         loadings = extractor.loadings
-        weighted = extractor.ubm.solve(loadings)
-        self.weighted = weighted.reshape(-1, extractor.dim)  # Σ⁻¹ T, [C·F, R]
         self.table = np.empty((len(loadings), self.packing.size), np.float32)
         self.scratch = threading.local()  # so that threads can share a solver
 
         def fill(some: slice) -> None:
+            weighted = extractor.ubm.solve(loadings[some], some)
             for c in range(some.start, some.stop):
-                self.packing.pack(loadings[c].T @ weighted[c], self.table[c])
+                self.packing.pack(loadings[c].T @ weighted[c - some.start], self.table[c])
 
         for_each_slice(fill, len(loadings), GAUSSIANS_A_TASK, threads)
 
@@ -56,7 +56,9 @@ class IvectorSolver:
             np.matmul(counts, self.table[:, some], out=precisions[:, some])
 
         def project(some: slice) -> None:
-            np.matmul(firsts, self.weighted[:, some], out=ivectors[:, some])
+            ubm, loadings = self.extractor.ubm, self.extractor.loadings
+            weighted = ubm.solve(firsts[some].T.reshape(*ubm.means.shape, -1))
+            ivectors[some] = np.tensordot(weighted, loadings, ([0, 1], [0, 1]))
 
         def solve(some: slice) -> None:
             for u in range(some.start, some.stop):
@@ -73,7 +75,7 @@ class IvectorSolver:
                     packing.add_outer(precision, ivector)
 
         for_each_slice(sum_precisions, packing.size, COLUMNS_A_TASK, self.threads)
-        for_each_slice(project, packing.n, DIMENSIONS_A_TASK, self.threads)
+        for_each_slice(project, size, PROJECTIONS_A_TASK, self.threads)
         for_each_slice(solve, size, UTTERANCES_A_TASK, self.threads)
         return Inference(ivectors, gains, precisions if second_moments else precisions[:0])
 
@@ -83,5 +85,5 @@ def extract_ivectors(
 ) -> Iterator[Floats]:
     """One i-vector an utterance. One with no frames gets the prior's mean, zero."""
     solver = IvectorSolver(extractor, threads)
-    for batch in extractor.baum_welch(utterances, threads):
-        yield from solver.infer(batch).ivectors
+    for inference in map(solver.infer, extractor.baum_welch(utterances, threads)):
+        yield from inference.ivectors

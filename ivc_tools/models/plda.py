@@ -55,9 +55,14 @@ class Plda:
         return np.linalg.cholesky(self.residual)
 
     @cached_property
+    def precision(self) -> Floats:
+        """Λ⁻¹"""
+        return np.linalg.inv(self.residual)
+
+    @cached_property
     def projection(self) -> Floats:
         """Λ⁻¹ S, [R, Q]."""
-        return np.linalg.solve(self.residual, self.loadings)
+        return self.precision @ self.loadings
 
     @cached_property
     def spectrum(self) -> tuple[Floats, Floats]:

@@ -134,7 +134,7 @@ def objective(plda: Plda, stats: PldaStats) -> float:
     evidence = stats.centred @ plda.projection @ basis
     speakers = (evidence**2 / precisions - np.log(precisions)).sum()
     log_det = 2 * np.log(np.diag(plda.residual_root)).sum()
-    misfit = np.trace(np.linalg.solve(plda.residual, stats.scatter))
+    misfit = np.vdot(plda.precision, stats.scatter)
     return float((speakers - misfit) / stats.total - log_det - plda.dim * np.log(2 * np.pi)) / 2
 
 

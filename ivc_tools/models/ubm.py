@@ -75,9 +75,9 @@ class Ubm:
     def precisions(self) -> Floats:
         return np.linalg.inv(self.covariances) if self.full else 1 / self.covariances
 
-    def solve(self, columns: Floats) -> Floats:
+    def solve(self, columns: Floats, gaussians: slice = slice(None)) -> Floats:
         """Σ_c⁻¹ times each Gaussian's columns, [C, F, N], in their own precision."""
-        precisions = self.precisions.astype(columns.dtype)
+        precisions = self.precisions[gaussians].astype(columns.dtype)
         return precisions @ columns if self.full else precisions[:, :, None] * columns
 
     @cached_property
@@ -115,7 +115,7 @@ class Ubm:
         constant = np.log(self.weights) - 0.5 * (
             self.dim * np.log(2 * np.pi) + log_dets + (offsets * pulls).sum(axis=1)
         )
-        return np.vstack([constant, (pulls * scale).T, quadratic.T], dtype=np.float32)
+        return np.vstack([constant, (pulls * scale).T, quadratic.T]).astype(np.float32, order="C")
 
     def align(self, frames: Floats) -> Iterator["Alignment"]:
         """The frames' alignment to the Gaussians, block by block."""
@@ -125,7 +125,7 @@ class Ubm:
             scores = monomials @ self.coefficients
             best = scores.max(axis=1, keepdims=True)
             scores -= best
-            odds = np.exp(np.maximum(scores, LOG_NEGLIGIBLE, out=scores), out=scores)
+            odds = np.exp(scores.clip(LOG_NEGLIGIBLE, 0, out=scores), out=scores)
             totals = odds @ np.ones((self.num_gauss, 1), np.float32)
             yield Alignment(monomials, odds, totals, (best + np.log(totals))[:, 0])
 
@@ -139,9 +139,10 @@ class Alignment:
     totals: Floats  # [T, 1]
     log_likelihoods: Floats  # log p(x_t), [T]
 
-    def moments(self, count: int | None = None) -> Floats:
+    def moments(self, count: int) -> Floats:
         """Σ_t P(c | x_t) times the first `count` monomials, [C, count]."""
-        return self.odds.T @ (self.monomials[:, :count] / self.totals)
+        padded = count + -count % 16  # BLAS is faster on whole registers
+        return (self.odds.T @ (self.monomials[:, :padded] / self.totals))[:, :count]
 
     def average(self, rows: Floats) -> Floats:
         """Σ_c P(c | x_t) rows_c, [T, N]."""

@@ -1,7 +1,6 @@
 """From an open audio file to blocks of mono samples."""
 
 import math
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
@@ -12,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ivc_tools.arrays import Floats, Recording
 from ivc_tools.errors import IvcError, blaming
-from ivc_tools.tables.containers import truncated, whole_audio
+from ivc_tools.tables.containers import descriptor_for_decoding, truncated, whole_audio
 from ivc_tools.tables.streams import Stream
 
 AudioStream: TypeAlias = tuple[Iterator[Floats], int]
@@ -88,9 +87,8 @@ def _rate_then_blocks(file: Stream, name: object) -> Iterator[Any]:
 
 @contextmanager
 def _opened(file: Stream) -> Iterator[Any]:
-    os.lseek(file.fileno(), 0, os.SEEK_SET)
     try:
-        sound = _Sequential(os.dup(file.fileno()))
+        sound = _Sequential(descriptor_for_decoding(file))
     except soundfile.LibsndfileError as error:
         raise IvcError(
             f"not audio that we can decode ({error.error_string.rstrip('.')}); "
@@ -122,16 +120,19 @@ def _check_length(frames: int, rate: int) -> None:
 
 def _blocks(sound: Any) -> Iterator[Floats]:
     """Blocks [frames, channels], up to the end that the header promised."""
-    frames = 0
+    frames, short = 0, sound.subtype == "PCM_16"  # NumPy scales these far faster than libsndfile
     while True:
         try:
-            block = sound.read(BLOCK_FRAMES, "float32", always_2d=True)
+            block = sound.read(BLOCK_FRAMES, "int16" if short else "float32", always_2d=True)
         except soundfile.LibsndfileError:
             seconds = frames / sound.samplerate
             raise IvcError(f"truncated or damaged after {seconds:.0f} s; copy it again") from None
         if not len(block):
             break
-        _check_samples(block)
+        if short:
+            block = block * np.float32(2**-15)
+        else:
+            _check_samples(block)
         frames += len(block)
         _check_length(frames, sound.samplerate)
         yield block
