@@ -1,9 +1,12 @@
 """What libsndfile lets pass in an audio file's header: a missing end, and a length left open."""
 
+import os
 import re
 import shutil
 import struct
 import tempfile
+import threading
+from contextlib import suppress
 from typing import NoReturn
 
 from ivc_tools.errors import IvcError
@@ -11,6 +14,7 @@ from ivc_tools.tables.streams import Stream, file_size, read_exactly, reopened, 
 
 _OPEN_LENGTH = 0x7F000000  # a program that writes to a pipe claims no data, or about 2 or 4 GB
 _MAX_CHUNKS = 1000
+_MAX_PADDING = 4096
 _MAX_OGG_PAGE = 65307
 
 
@@ -24,10 +28,14 @@ def whole_audio(file: Stream) -> Stream:
         form = head[:4] + head[8:12]
         if form in (b"RIFFWAVE", b"RIFXWAVE", b"FORMAIFF", b"FORMAIFC"):
             start, length = _find_samples(view, form)
-            if length == 0 and form == b"RIFFWAVE":
+            if length == 0 and form == b"RIFFWAVE" and _little(head[4:8]) != size - 8:
                 return _with_open_length(view, start)
             if size - start < length < _OPEN_LENGTH:
                 truncated(size - start, length, "bytes")
+        elif form == b"RF64WAVE":
+            present = size - _find_samples(view, form)[0]
+            if present < (length := _little(head[28:36])) < 2**63 - 1:
+                truncated(present, length, "bytes")
         elif head.startswith(b"NIST_1A"):
             _check_sphere(head, size)
         elif head.startswith(b"OggS"):
@@ -45,12 +53,44 @@ def read_riff(archive: Stream) -> bytes:
     head = read_exactly(archive, 8)
     if not head.startswith(b"RIFF"):
         raise IvcError("not WAV data; check the file, and its ark: or scp: prefix")
-    return bytes(head + read_exactly(archive, int.from_bytes(head[4:], "little")))
+    return bytes(head + read_exactly(archive, _little(head[4:])))
+
+
+def descriptor_for_decoding(file: Stream) -> int:
+    """A new file descriptor for libsndfile, which is to close it.
+
+    If an MP3 does not give its length, libsndfile guesses one from the file's size and stops there,
+    often far too early. From a pipe, it reads to the end.
+    """
+    view = reopened(file)
+    head = view.read(10)
+    tag = 10 + sum(byte << 7 * i for i, byte in enumerate(head[:5:-1])) if head[:3] == b"ID3" else 0
+    view.seek(tag)
+    frame = view.read(_MAX_PADDING).lstrip(b"\0")
+    if frame[:2] < b"\xff\xe0" or re.search(b"Xing|Info", frame[:48]):
+        os.lseek(file.fileno(), 0, os.SEEK_SET)
+        return os.dup(file.fileno())
+    view.seek(-len(frame), os.SEEK_CUR)
+    reading, writing = os.pipe()
+
+    def feed() -> None:
+        with (
+            suppress(OSError, ValueError),
+            os.fdopen(writing, "wb") as pipe,
+        ):  # the reader may leave
+            shutil.copyfileobj(view, pipe)
+
+    threading.Thread(target=feed, daemon=True).start()
+    return reading
+
+
+def _little(data: bytes | bytearray) -> int:
+    return int.from_bytes(data, "little")
 
 
 def _find_samples(file: Stream, form: bytes) -> tuple[int, int]:
     """Where the chunk of samples starts, and the length that it claims."""
-    layout = struct.Struct("<4sI" if form.startswith(b"RIFF") else ">4sI")
+    layout = struct.Struct("<4sI" if form.startswith((b"RIFF", b"RF64")) else ">4sI")
     position = 12
     for _ in range(_MAX_CHUNKS):
         file.seek(position)

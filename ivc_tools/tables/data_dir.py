@@ -60,7 +60,7 @@ class DataDir:
         keys = self.keys(utterances)
         return DataDir(
             {
-                name: {key: table[key] for key in keys[level_of(name) or "utterance"]}
+                name: {key: table[key] for key in sorted(keys[level_of(name) or "utterance"])}
                 for name, table in self.files.items()
             }
         )
@@ -133,7 +133,7 @@ def read_data_dir(folder: Path, speaker: str | None = None) -> DataDir:
             "add its line, or remove the utterance from utt2spk and spk2utt"
         )
     keys = DataDir(files).keys()
-    for name, table in files.items():
+    for name, table in sorted(files.items(), key=lambda item: item[0] != "wav.scp"):
         level = level_of(name) or "utterance"
         if missing := keys[level] - table.keys():
             raise IvcError(f"{folder / name}: has no {level} '{min(missing)}'; add a line for it")

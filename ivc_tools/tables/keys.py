@@ -1,13 +1,16 @@
 """The keys of a table: reading them from an archive, and seeing that none comes twice."""
 
+import io
 import re
 import tempfile
+from typing import cast
 
 from ivc_tools.errors import IvcError
 from ivc_tools.tables.streams import Stream, scratch_space
 
 MAX_KEY_BYTES = 4096
 
+_SPACE = re.compile(rb"\s")
 _KEY = re.compile(r"[^\s\x00-\x1f\x7f\ud800-\udfff]+")
 
 
@@ -18,13 +21,13 @@ def check_key(key: str) -> None:
 
 def read_key(stream: Stream) -> str | None:
     """The next key of an archive, with the space after it. None at the archive's end."""
-    word = bytearray()
-    while len(word) <= MAX_KEY_BYTES and (byte := stream.read(1)):
-        if not byte.isspace():
-            word += byte
-        elif word:
-            key = word.decode("utf-8-sig", "surrogateescape")
-            if byte in b" \t" and _KEY.fullmatch(key):
+    word = b""
+    while len(word) <= MAX_KEY_BYTES and (ahead := cast(io.BufferedReader, stream).peek()):
+        space = _SPACE.search(ahead)
+        word = (word + stream.read(space.end() if space else len(ahead))).lstrip()
+        if space and word:
+            key = word[:-1].decode("utf-8-sig", "surrogateescape")
+            if word[-1] in b" \t" and _KEY.fullmatch(key):
                 return key
             break
     if word:

@@ -61,7 +61,7 @@ def atomic_write(path: str | Path, mode: str = "wb") -> Iterator[IO[Any]]:
 
 def open_output(target: str) -> AbstractContextManager[Stream]:
     """`atomic_write`, or a pipe into `| command`."""
-    return command_pipe(target) if target.lstrip().startswith("|") else atomic_write(target)
+    return command_pipe(target, reading=False) if is_command(target) else atomic_write(target)
 
 
 @contextmanager

@@ -19,21 +19,28 @@ _DAMAGED = "not posteriors, or damaged ones; tables hold float matrices, vectors
 
 def read_binary_posteriors(stream: Stream, frames: int) -> Posteriors:
     """The record that follows its count of frames."""
-    counts, data = [], bytearray()
-    for _ in range(frames):
-        size, count = _COUNT.unpack(read_exactly(stream, _COUNT.size))
-        if size != 4:
+    counts, data, end = [], bytearray(), 0
+    for left in range(frames, 0, -1):
+        if end >= len(data):  # read on as far as the record surely goes
+            data += read_exactly(stream, end - len(data) + left * _COUNT.size)
+        _, count = _COUNT.unpack_from(data, end)
+        if count < 0:
             raise IvcError(_DAMAGED)
         counts.append(count)
-        data += read_exactly(stream, count * _PAIR.itemsize)
-    pairs = np.frombuffer(data, _PAIR)
-    if frames < 0 or (pairs["index_size"] != 4).any() or (pairs["size"] != 4).any():
+        end += _COUNT.size + count * _PAIR.itemsize
+    data += read_exactly(stream, end - len(data))
+    numbers = np.frombuffer(data, np.uint8).reshape(-1, _COUNT.size)
+    if frames < 0 or (numbers[:, 0] != 4).any():
         raise IvcError(_DAMAGED)
+    lengths = 1 + 2 * np.array(counts, int)
+    pairs = np.delete(numbers.view("V5")[:, 0], lengths.cumsum() - lengths).view(_PAIR)
     return _padded(counts, pairs["index"], pairs["weight"])
 
 
 def parse_posteriors(line: bytes) -> Posteriors:
     """A record in text: `[ 3 0.9 7 0.1 ] [ 3 1 ]`."""
+    if not line.endswith(b"\n"):
+        raise IvcError("truncated before the end of its line; make or copy it again")
     frame = re.compile(rb"\[([^\[\]]*)\]")
     frames = [words.split() for words in frame.findall(line)]
     if frame.sub(b"", line).strip() or any(len(words) % 2 for words in frames):

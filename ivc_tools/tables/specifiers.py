@@ -1,5 +1,6 @@
 """Kaldi's names for tables (`ark,t:-`) and for the places that an scp points to (`a.ark:17`)."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,7 +38,9 @@ class Location:
 
 
 def is_command(name: str) -> bool:
-    return name.rstrip().endswith("|") or name.lstrip().startswith("|")
+    """Whether `name` is `command |` or `| command`. The name of a file that exists never is."""
+    piped = name.rstrip().endswith("|") or name.lstrip().startswith("|")
+    return piped and not os.path.lexists(name)
 
 
 def is_plain_file(name: str) -> bool:

@@ -26,8 +26,8 @@ def open_input(source: str | Path) -> Iterator[Stream]:
     """Open a path, `-` or `command |`. A `Path` is only ever a path."""
     if source == "-":
         yield sys.stdin.buffer
-    elif isinstance(source, str) and source.rstrip().endswith("|"):
-        with command_pipe(source) as pipe:
+    elif isinstance(source, str) and is_command(source):
+        with command_pipe(source, reading=True) as pipe:
             yield pipe
             while pipe.read(CHUNK_BYTES):  # let the command finish, and give its verdict
                 pass
@@ -44,10 +44,10 @@ def open_file(path: str | Path) -> Stream:
 
 
 @contextmanager
-def command_pipe(name: str) -> Iterator[Stream]:
+def command_pipe(name: str, reading: bool) -> Iterator[Stream]:
     """Run `command |` to read from it, or `| command` to write to it. It must succeed."""
-    assert is_command(name)
-    reading = name.rstrip().endswith("|")
+    if not (name.rstrip().endswith("|") if reading else name.lstrip().startswith("|")):
+        raise IvcError(f"'{name}': write an input as 'command |', and an output as '| command'")
     command = name.strip().removesuffix("|").removeprefix("|").strip()
     process = subprocess.Popen(
         ["bash", "-o", "pipefail", "-c", command],
