@@ -72,7 +72,7 @@ def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
 
 def stream_audio(path: str | Path) -> AudioStream:
     """Blocks of mono float32 samples, and their rate. `-` is standard input."""
-    return decode(open_seekable(path), path)
+    return decode(open_seekable(path), path, piped=not Path(path).is_file())
 
 
 def read_audio(path: str | Path) -> Recording:

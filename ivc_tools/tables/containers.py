@@ -13,12 +13,15 @@ from ivc_tools.errors import IvcError
 from ivc_tools.tables.streams import Stream, file_size, read_exactly, reopened, scratch_space
 
 _OPEN_LENGTH = 0x7F000000  # a program that writes to a pipe claims no data, or about 2 or 4 GB
+_ESTIMATE_SLACK = 0.05  # or else its best guess, as sox does from an MP3
 _MAX_CHUNKS = 1000
 _MAX_PADDING = 4096
 _MAX_OGG_PAGE = 65307
+_LENGTH_NOTE = re.compile(rb".{4,44}?(?:Xing|Info)\0\0\0(.).{4}(.{4})", re.DOTALL)
+_JOINED = "is several files joined, of which only the first can be decoded; convert it to WAV"
 
 
-def whole_audio(file: Stream) -> Stream:
+def whole_audio(file: Stream, piped: bool = False) -> Stream:
     """`file`, or a copy that libsndfile will read to the end. A truncated file is refused."""
     size = file_size(file)
     if not size:
@@ -30,7 +33,8 @@ def whole_audio(file: Stream) -> Stream:
             start, length = _find_samples(view, form)
             if length == 0 and form == b"RIFFWAVE" and _little(head[4:8]) != size - 8:
                 return _with_open_length(view, start)
-            if size - start < length < _OPEN_LENGTH:
+            slack = _ESTIMATE_SLACK * max(length, 1 << 18) if piped else 0
+            if size - start + slack < length < _OPEN_LENGTH:
                 truncated(size - start, length, "bytes")
         elif form == b"RF64WAVE":
             present = size - _find_samples(view, form)[0]
@@ -40,7 +44,9 @@ def whole_audio(file: Stream) -> Stream:
             _check_sphere(head, size)
         elif head.startswith(b"OggS"):
             view.seek(max(0, size - _MAX_OGG_PAGE))
-            _check_ogg(view.read())
+            _check_ogg(view.read(), serial=head[14:18])
+        elif frame := _first_mp3_frame(view):
+            _check_mp3(view, frame, size)
     return file
 
 
@@ -63,14 +69,9 @@ def descriptor_for_decoding(file: Stream) -> int:
     often far too early. From a pipe, it reads to the end.
     """
     view = reopened(file)
-    head = view.read(10)
-    tag = 10 + sum(byte << 7 * i for i, byte in enumerate(head[:5:-1])) if head[:3] == b"ID3" else 0
-    view.seek(tag)
-    frame = view.read(_MAX_PADDING).lstrip(b"\0")
-    if frame[:2] < b"\xff\xe0" or re.search(b"Xing|Info", frame[:48]):
+    if not (frame := _first_mp3_frame(view)) or _LENGTH_NOTE.match(frame):
         os.lseek(file.fileno(), 0, os.SEEK_SET)
         return os.dup(file.fileno())
-    view.seek(-len(frame), os.SEEK_CUR)
     reading, writing = os.pipe()
 
     def feed() -> None:
@@ -129,10 +130,35 @@ def _check_sphere(head: bytes, size: int) -> None:
         truncated(size, claimed, "bytes")
 
 
-def _check_ogg(tail: bytes) -> None:
-    """The last page must be whole, and say that it is the last."""
-    for page in re.finditer(rb"OggS\x00[\x04-\x07].{20}(.)", tail, re.DOTALL):
-        body = page.end() + page[1][0]
+def _check_ogg(tail: bytes, serial: bytes) -> None:
+    """The last page must be whole, say that it is the last, and be of the first page's stream."""
+    last_pages = re.finditer(rb"OggS\x00[\x04-\x07].{8}(.{4}).{8}(.)", tail, re.DOTALL)
+    for page in reversed(list(last_pages)):
+        body = page.end() + page[2][0]
+        if page[1] != serial:
+            raise IvcError(_JOINED)
         if body + sum(tail[page.end() : body]) <= len(tail):
             return
     raise IvcError("truncated before its last Ogg page; copy it again")
+
+
+def _first_mp3_frame(file: Stream) -> bytes:
+    """The first bytes after any ID3 tag, if they are an MP3's. The file is left at their start."""
+    file.seek(0)
+    head = file.read(10)
+    tag = 10 + sum(byte << 7 * i for i, byte in enumerate(head[:5:-1])) if head[:3] == b"ID3" else 0
+    file.seek(tag)
+    frame = file.read(_MAX_PADDING).lstrip(b"\0")
+    file.seek(-len(frame), os.SEEK_CUR)
+    return frame if frame[:2] >= b"\xff\xe0" else b""
+
+
+def _check_mp3(file: Stream, frame: bytes, size: int) -> None:
+    note = _LENGTH_NOTE.match(frame)
+    if note and note[1][0] & 3 == 3:  # it counts both its frames and its bytes
+        claimed = int.from_bytes(note[2], "big")
+        if size < 0.99 * claimed:
+            truncated(size, claimed, "bytes")
+        file.seek(claimed, os.SEEK_CUR)
+        if re.match(rb"(TAG.{125})?(ID3|\xff[\xe0-\xff]).{2000}", file.read(4096), re.DOTALL):
+            raise IvcError(_JOINED)

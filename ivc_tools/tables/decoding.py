@@ -41,9 +41,9 @@ class _Sequential(soundfile.SoundFile):  # type: ignore[misc]
         return False
 
 
-def decode(file: Stream, name: object) -> AudioStream:
+def decode(file: Stream, name: object, piped: bool = False) -> AudioStream:
     """Decode `file`, and close it. Its header is checked now, and its samples as they come."""
-    stream = _rate_then_blocks(file, name)
+    stream = _rate_then_blocks(file, name, piped)
     return stream, next(stream)
 
 
@@ -73,8 +73,8 @@ def as_mono(samples: ArrayLike, rate: int) -> Floats:
     return array.astype(np.float32, copy=False)
 
 
-def _rate_then_blocks(file: Stream, name: object) -> Iterator[Any]:
-    with blaming(name), file, whole_audio(file) as whole:
+def _rate_then_blocks(file: Stream, name: object, piped: bool) -> Iterator[Any]:
+    with blaming(name), file, whole_audio(file, piped) as whole:
         with _opened(whole) as sound:
             yield sound.samplerate
             if sound.channels == 1:

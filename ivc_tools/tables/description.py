@@ -13,6 +13,7 @@ from ivc_tools.models.extractor import Extractor
 from ivc_tools.models.plda import Plda
 from ivc_tools.models.ubm import Ubm
 from ivc_tools.tables.audio import FORMATS, UNDECODABLE, audio_header, stream_audio
+from ivc_tools.tables.data_dir import level_of
 from ivc_tools.tables.kaldi_models import KaldiModel, read_kaldi_model
 from ivc_tools.tables.plain import BINARY_MARK
 from ivc_tools.tables.records import kind_of
@@ -20,6 +21,7 @@ from ivc_tools.tables.specifiers import split_specifier
 from ivc_tools.tables.stored import Header, is_stored, load_any, read_header
 from ivc_tools.tables.streams import open_file
 from ivc_tools.tables.table import open_table
+from ivc_tools.tables.text import read_entries
 from ivc_tools.tables.utterances import list_utterances
 
 Facts: TypeAlias = Iterator[tuple[str, object]]
@@ -37,6 +39,9 @@ def describe(name: str) -> Facts:
         return _corpus(name)
     if split_specifier(name)[0] or not path.is_file():
         return _table(name)
+    if level_of(path.name) and path.suffix != ".scp":
+        keys = sum(1 for _ in read_entries(path, bare_keys=True))
+        return iter([("kind", "text table"), ("keys", keys)])
     if path.suffix.lower() in (*FORMATS, *UNDECODABLE):
         return _audio(path)
     with open_file(path) as file:

@@ -16,19 +16,22 @@ _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 def decode_lines(stream: Stream, name: str | Path, first: int = 1) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, stripped, with their numbers."""
-    for number, raw in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES), b""), first):
+    for number, raw in enumerate(_raw_lines(stream, name), first):
         try:
             line = raw.decode("utf-8-sig").strip()
         except UnicodeDecodeError:
             raise IvcError(f"{name}:{number}: not UTF-8 text; save it as UTF-8") from None
         if _CONTROL.search(line):
-            raise IvcError(
-                f"{name}:{number}: holds a control character; save it as UTF-8 with LF line ends"
-            )
-        if len(raw) == MAX_LINE_BYTES:
-            raise IvcError(f"{name}:{number}: the line is over 64 MB; is this the right file?")
+            raise IvcError(f"{name}:{number}: holds a control character; save it as UTF-8 text")
         if line:
             yield number, line
+
+
+def _raw_lines(stream: Stream, name: str | Path) -> Iterator[bytes]:
+    while chunk := stream.readline(MAX_LINE_BYTES):
+        if len(chunk) == MAX_LINE_BYTES:
+            raise IvcError(f"{name}: has a line of over 64 MB; is this the right file?")
+        yield from chunk.splitlines()
 
 
 def read_lines(path: str | Path) -> Iterator[tuple[int, str]]:

@@ -113,7 +113,7 @@ def _open_value(key: str, value: str) -> AudioStream:
         else:
             with open_file(location.source) as archive, blaming(value):
                 file = _extract(archive, location.offset)
-    return decode(file, f"key '{key}': {value}")
+    return decode(file, f"key '{key}': {value}", piped=is_command(value))
 
 
 def _extract(archive: Stream, offset: int) -> Stream:

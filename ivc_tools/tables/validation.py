@@ -52,7 +52,7 @@ def _check_layout(path: Path) -> None:
         for number, line in enumerate(file, 1):
             faults = {
                 "a byte-order mark": line.startswith(b"\xef\xbb\xbf"),
-                "a Windows line end": b"\r" in line,
+                "a carriage return": b"\r" in line,
                 "a blank line": line.isspace(),
                 "no newline at the end": not line.endswith(b"\n"),
             }

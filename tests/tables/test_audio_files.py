@@ -12,6 +12,7 @@ from support import attempt, ivc, refused
 from ivc_tools.errors import IvcError
 from ivc_tools.tables.audio import FORMATS, find_audio, read_audio, stream_audio, write_audio
 from ivc_tools.tables.table import open_table
+from ivc_tools.tables.utterances import list_utterances
 
 RATE = 16000
 TONE = 0.4 * np.sin(2 * np.pi * 220 * np.arange(RATE) / RATE)
@@ -90,6 +91,16 @@ def test_an_mp3_that_does_not_give_its_length_is_read_to_its_end(tmp_path, tags)
     assert 3 * RATE <= len(read_audio(tmp_path / "a.mp3")[0]) < 3.2 * RATE
 
 
+def test_a_command_may_misjudge_its_length_a_little(tmp_path):
+    (tmp_path / "a.wav").write_bytes(encoded(np.tile(TONE, 3)))
+    lines = [f"{size} head -c -{size} {tmp_path}/a.wav |\n" for size in (1152, 40000)]
+    (tmp_path / "wav.scp").write_text("".join(lines))
+    near, far = list_utterances(f"{tmp_path}/wav.scp")
+    assert len(near.load()[0]) == 3 * RATE - 576
+    with pytest.raises(IvcError, match="truncated"):
+        far.load()
+
+
 BAD = {
     "empty.wav": (b"", "empty"),
     "no-samples.wav": (encoded(TONE[:0]), "no samples"),
@@ -100,6 +111,8 @@ BAD = {
     "slow.wav": (encoded(rate=4000), "4000 Hz"),
     "fast.wav": (encoded(rate=192000), "192000 Hz"),
     "huge.wav": (with_lengths(encoded(), 2_000_000_000), "truncated"),
+    "joined.mp3": (2 * encoded(np.tile(TONE, 5), RATE, *CODINGS["mp3.mp3"]), "several files"),
+    "joined.ogg": (b"".join(encoded(TONE, RATE, "OGG", "VORBIS") for _ in "12"), "several files"),
     "endless.flac": (flac_claiming(2**36 - 1), "limit of 6 hours"),
     **{
         f"cut-{name}": ((data := encoded(TONE, RATE, *form))[: len(data) * 9 // 10], "truncated")
@@ -116,6 +129,7 @@ def test_each_bad_file_gets_one_line_and_costs_no_other(tmp_path):
     for name, (_, cause) in BAD.items():
         (line,) = [line for line in lines if f"key 'k-{name}': {name}:" in line]
         assert cause in line
+    assert len(lines) == len(BAD)
     assert [key for key, _ in open_table(f"{tmp_path}/feats.ark")] == ["k-good.wav"]
     assert "k-" in refused("extract-mfcc", "scp:wav.scp", "strict.ark", cwd=tmp_path)
 

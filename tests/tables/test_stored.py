@@ -109,6 +109,8 @@ def test_info_describes_every_kind_of_file(tmp_path):
     write_audio(tmp_path / "a.flac", [np.full(4000, 0.5)], 8000)
     assert {"rate": "8000 Hz", "peak": "-6.0 dB of full scale"}.items() <= facts("a.flac")
     assert {"utterances": 1}.items() <= facts(".")
+    (tmp_path / "utt2spk").write_text("a s\nb s\n")
+    assert {"kind": "text table", "keys": 2}.items() <= facts("utt2spk")
     with write_table(f"{tmp_path}/t.ark", {"front_end": "--dither=0"}) as write:
         write("a", np.ones((5, 3)))
     lines = [line.split() for line in ivc("info", f"ark:{tmp_path}/t.ark").stdout.splitlines()]

@@ -16,7 +16,7 @@ def saved(tmp_path):
 
 
 def test_line_ends_marks_tabs_and_blank_lines_change_nothing(saved):
-    path = saved("\ufeffz\t zoë \r\n\r\n \n  é-1 Åsa")
+    path = saved("\ufeffz\t zoë \r\n\r \n  é-1 Åsa")
     for name in (path, f"ark:{path}", f"ark,t:cat {path} |"):
         assert read_map(name) == {"z": "zoë", "é-1": "Åsa"}
     assert read_groups(path) == {"z": ["zoë"], "é-1": ["Åsa"]}
@@ -34,7 +34,7 @@ def test_option_files_have_comments(saved):
         (read_map, "a s\nb s\na t\n", "utf-8", "file:3: duplicate key 'a', as on line 1"),
         (read_map, "a s\nb\n", "utf-8", "file:2: nothing follows 'b'"),
         (read_map, "s a b\n", "utf-8", "file:1: 3 columns"),
-        (read_map, "a s\rb s\r", "utf-8", "file:1: holds a control character"),
+        (read_map, "a s\n", "utf-16-le", "file:1: holds a control character"),
         (read_map, "a s\n", "utf-16", "file:1: not UTF-8"),
         (read_map, "a s\né s\n", "latin-1", "file:2: not UTF-8"),
         (read_groups, "s a b a\n", "utf-8", "file:1: 'a' is listed twice"),
