@@ -1,7 +1,7 @@
 """A seeded fuzzer for the parsers in `ivc_tools.tables`.
 
-    python -m tests.fuzz --seconds 600            every parser, side by side
-    python -m tests.fuzz --seed 7 archive audio   some of them, for 10 seconds
+    python tests/fuzz.py --seconds 600            every parser, side by side
+    python tests/fuzz.py --seed 7 archive audio   some of them, for 10 seconds
 
 Valid files are damaged at random. A parser may read the result, or refuse it with an `IvcError` of
 one line. Another error, a warning, a NaN, a hang, a crash or 2 GB of memory is a failure, and the
@@ -29,6 +29,7 @@ from itertools import count
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import numpy as np
 import soundfile
@@ -307,8 +308,7 @@ def main():
         return run_alone(args.targets[0], args.seed, args.seconds)
     command = [
         sys.executable,
-        "-m",
-        "tests.fuzz",
+        __file__,
         f"--seconds={args.seconds}",
         f"--seed={args.seed}",
     ]
