@@ -10,6 +10,9 @@ from support import ROOT
 
 TINY = "num-gauss=4\nubm-iters=2\nivector-dim=4\ntmatrix-iters=1\nspeaker-dim=2\nplda-iters=3\n"
 
+# Tests that run in the background of a shell would pass on an ignored SIGINT.
+INTERRUPTIBLE = ("env", "--default-signal=INT")
+
 # Stands in for `ivc`, and notes each call. A call that matches $FAIL fails, and one that matches
 # $HOLD waits for as long as the file `held` exists.
 SPY = """#!/usr/bin/env bash
@@ -45,7 +48,7 @@ class Recipe:
         (self.spy / "calls").write_text("")
         with (self.spy / "said").open("w") as said:
             return subprocess.Popen(
-                list(map(str, command)),
+                [*INTERRUPTIBLE, *map(str, command)],
                 cwd=self.folder,
                 env=self.env | (env or {}),
                 stdout=said,

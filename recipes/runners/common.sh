@@ -87,8 +87,11 @@ run_job() { # NUMBER
   line=$(command_line "$1")
   {
     printf '# %s\n# Started on %s at %(%F %T)T\n#\n' "$line" "$HOSTNAME" -1
-    OMP_NUM_THREADS=$threads OPENBLAS_NUM_THREADS=$threads MKL_NUM_THREADS=$threads \
-      bash -o pipefail -c "$line" </dev/null || code=$?
+    (
+      export OMP_NUM_THREADS=$threads OPENBLAS_NUM_THREADS=$threads MKL_NUM_THREADS=$threads
+      set +eu -o pipefail
+      eval "$line"
+    ) </dev/null || code=$?
     printf '\n# Accounting: time=%d threads=%d\n' $((SECONDS - started)) "$threads"
     printf '# Ended (code %d) at %(%F %T)T\n' "$code" -1
   } >"$(numbered "$log" "$1")" 2>&1 || return

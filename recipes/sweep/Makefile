@@ -14,7 +14,7 @@ CMD  ?= local --num-threads 1 --max-jobs-run 1
 
 # The shell reads these from its environment, which carries spaces and quotes unharmed.
 export BACKGROUND SOURCE TARGET INPUT EXP CONF CMD
-export RECIPE := $(dir $(MAKEFILE_LIST))../app/run.sh
+export RECIPE := $(shell dirname "$(strip $(MAKEFILE_LIST))")/../app/run.sh
 
 run = bash "$$RECIPE" --background "$$BACKGROUND" --source "$$SOURCE" --target "$$TARGET" \
       --input "$$INPUT" --exp "$$EXP" --conf "$$CONF" --nj $(NJ)

@@ -8,7 +8,6 @@ import time
 from types import SimpleNamespace
 
 import pytest
-
 from recipe_support import TINY, Recipe, audio_in
 from support import ROOT, require
 from voices import synthetic_corpus, synthetic_speaker

@@ -103,11 +103,14 @@ def test_twenty_kills_end_in_the_same_audio(recipe, unbroken):
     for kills, moment in enumerate(sorted(chance.sample(range(len(unbroken.commands)), 20))):
         process = recipe.start()
         wait_until(lambda moment=moment: len(begun | {*recipe.calls}) > moment)
-        if moment < len(unbroken.commands) - 3:  # or the run might end first
-            time.sleep(chance.uniform(0, 1.2) * unbroken.seconds_a_command)
+        begun.update(recipe.calls)
+        deadline = time.monotonic() + chance.uniform(0, 1.2) * unbroken.seconds_a_command
+        while time.monotonic() < deadline and not any("ar-synth" in call for call in begun):
+            time.sleep(0.01)
+            begun.update(recipe.calls)  # once the last command has begun, the run might end first
         (os.kill if kills % 2 else os.killpg)(process.pid, signal.SIGKILL)
         assert process.wait() == -signal.SIGKILL, recipe.said
-        begun |= {*recipe.calls}
+        begun.update(recipe.calls)
     recipe.run()
     assert audio_in(recipe.exp / "converted") == unbroken.audio
     assert not [*recipe.exp.rglob("*.partial"), *recipe.exp.rglob("scratch")]

@@ -7,11 +7,11 @@ import sys
 import numpy as np
 import pytest
 import soundfile
+from recipe_support import audio_in
+from support import ROOT, ivc, refused
 
 from ivc_tools.dsp.front_end import FrontEnd, parse_front_end
 from ivc_tools.tables.text import read_options
-from recipe_support import audio_in
-from support import ROOT, ivc, refused
 
 
 def median_f0(samples, rate):

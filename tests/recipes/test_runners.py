@@ -6,8 +6,7 @@ import subprocess
 from functools import partial
 
 import pytest
-
-from recipe_support import is_running, wait_until
+from recipe_support import INTERRUPTIBLE, is_running, wait_until
 from support import ROOT
 
 # Each job prints how many are under way, itself included.
@@ -16,7 +15,7 @@ COUNT_PEERS = ("bash", "-c", "touch run.JOB; sleep 0.3; ls run.* | wc -l; rm run
 
 class Runner:
     def __init__(self, name, folder, env):
-        self.command = ["bash", ROOT / f"recipes/runners/{name}.sh"]
+        self.command = [*INTERRUPTIBLE, "bash", ROOT / f"recipes/runners/{name}.sh"]
         self.folder = folder
         # nproc believes OMP_NUM_THREADS, so this is a machine of four cores, like the Slurm node.
         self.env = os.environ | {"OMP_NUM_THREADS": "4"} | env

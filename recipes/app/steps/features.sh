@@ -53,7 +53,8 @@ audio_of() { # DATA
        /:[0-9]+$/ { sub(/:[0-9]+$/, ""); print }
        /\|$/ { while (match($0, /"[^"]*"|\047[^\047]*\047|[^ \t|<=]+/)) {
                  word = substr($0, RSTART, RLENGTH); $0 = substr($0, RSTART + RLENGTH)
-                 gsub(/^["\047]|["\047]$/, "", word); if (word != "-") print word } }' "$1/wav.scp" |
+                 gsub(/^["\047]|["\047]$/, "", word); if (word != "-") print word } }
+      ' "$1/wav.scp" |
     { LC_ALL=C xargs -d '\n' stat -L -c '%F %s %.9Y' -- 2>/dev/null || true; } |
     sed -n '/^regular/p' | digest
 }

@@ -71,7 +71,7 @@ save_model() { # EXTRACTOR PLDA
 
 # Sets `model`, `extractor` and `plda` to a private copy, since another run may replace EXP/model.
 load_model() {
-  extractor=${extractor:-$exp/model/extractor.mdl} plda=${plda:-$exp/model/plda.mdl}
+  trains_model || extractor=$exp/model/extractor.mdl plda=$exp/model/plda.mdl
   [[ -f $extractor && -f $plda ]] ||
     die "$exp/model: no model is there; leave out --stage to train one"
   local first_stage=1

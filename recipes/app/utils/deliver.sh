@@ -75,7 +75,7 @@ copy_audio() { # FOLDER
 # Ends a step that wrote audio into $dir/wav, with the list that `deliver` takes.
 list_audio() {
   {
-    echo "${dir##*/}"
+    echo "${dir##*/}, made at $(date +%FT%T.%N)"
     find "$dir/wav" -name '*.wav' -type f -printf '%P\n' | LC_ALL=C sort
   } | write "$made"
 }

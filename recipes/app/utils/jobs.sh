@@ -2,6 +2,7 @@
 # Running a step's commands through `$cmd JOB=1:N log/NAME.JOB.log COMMAND...`.
 
 local_runner=(bash "$(readlink -m "$recipe/../runners/local.sh")")
+running='' # the scratch folder of the jobs under way
 
 # Sets `runner` from $cmd, `ivc` to the program that jobs run, and `JOB` to the word that stands
 # for a job's number.
@@ -93,8 +94,8 @@ submit() { # COUNT NAME ARGUMENT...
   for ((job = pending[0]; job <= pending[-1]; job++)); do
     if [[ ! -s $receipts.$job ]]; then
       rm -f -- "$logs.$job.log"
-    elif [[ -e $logs.$job.log ]]; then # the runner is about to replace the log of a finished job
-      cp -n -- "$logs.$job.log" "$logs.$job.finished.log"
+    elif [[ -e $logs.$job.log && ! -e $logs.$job.finished.log ]]; then
+      mv -- "$logs.$job.log" "$logs.$job.finished.log" # or the runner would write over it
     fi
   done
   rm -f -- "$scratch/cancelled"
@@ -138,7 +139,7 @@ interruptibly() { # COMMAND...
 }
 
 cancel_jobs() {
-  [[ -z ${running-} ]] || : >"$running/cancelled"
+  [[ -z $running ]] || : >"$running/cancelled"
   stop_children
   say "Interrupted. The same command carries on from here."
 }

@@ -22,7 +22,7 @@ begin() { # NAME RESULT DEPENDENCY...
   made=$dir/$2 scratch=$dir/scratch
   [[ ! -e $made || -e $scratch ]] || return 1
   [[ -e $made ]] || ((current_stage >= first_stage)) ||
-    die "stage $current_stage is not done for this data and these options; give --stage $current_stage"
+    die "stage $current_stage is unfinished or out of date; give --stage $current_stage"
 
   make_folder "$dir/log" --exp
   lock "$dir/.lock"
