@@ -34,7 +34,7 @@ train-ubm --num-gauss {GAUSSIANS} scp:train.scp ubm.mdl
 train-tmatrix --ivector-dim {DIM} --num-iters {ITERATIONS} ubm.mdl scp:train.scp extractor.mdl
 extract-ivectors extractor.mdl scp:speech.scp ark:ours.ark
 train-plda --speaker-dim {DIM} train.utt2spk ark:ours.ark plda.mdl
-score-trials plda.mdl enrol.spk2utt ark:ours.ark trials ours.scores
+ivc score-trials plda.mdl enrol.spk2utt ark:ours.ark trials ours.scores
 """
 # The steps of Kaldi's sid/ scripts and its sre10 recipe, with a diagonal UBM.
 KALDI = f"""

@@ -5,12 +5,14 @@ from functools import cache
 from itertools import tee
 from pathlib import Path
 
+from ivc_tools.arrays import Floats
 from ivc_tools.conversion import mapping as mappings
 from ivc_tools.conversion.controls import Controls
 from ivc_tools.conversion.ivector import IvectorShift
 from ivc_tools.conversion.mapping import Mapping
 from ivc_tools.conversion.sample import take_sample
 from ivc_tools.conversion.voice import Voice, enrol
+from ivc_tools.dsp.ltas import long_term_spectrum
 from ivc_tools.errors import IvcError, blaming
 from ivc_tools.models.extractor import Extractor
 from ivc_tools.models.identity import require_same_model
@@ -49,6 +51,14 @@ def read_voice(sources: Sequence[str], model: Model) -> Voice:
     sample = take_sample(utterance.stream() for utterance in utterances)
     with blaming(", ".join(sources)):
         return enrol(sample, model)
+
+
+def read_spectrum(wavs: str) -> Floats:
+    """The long-term spectrum of a speaker's audio."""
+    spectrum = long_term_spectrum(take_sample(each.stream() for each in list_utterances(wavs)))
+    if not spectrum.any():
+        raise IvcError(f"{wavs}: is silent; give recordings of speech")
+    return spectrum
 
 
 def files_of(sources: Iterable[str]) -> Iterator[Path]:

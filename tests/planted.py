@@ -86,5 +86,12 @@ def naive_ivector(extractor, frames, posteriors=None):
     return covariance @ projection, covariance, counts, firsts
 
 
+def naive_divergence(extractor, first, second):
+    """The paper's D / C."""
+    ubm, gaps = extractor.ubm, extractor.loadings.astype(float) @ (first - second)
+    gaussians = zip(ubm.weights, gaps, square_covariances(ubm), strict=True)
+    return np.mean([pi * gap @ np.linalg.solve(sigma, gap) for pi, gap, sigma in gaussians])
+
+
 def relative_error(ours, exact):
     return np.linalg.norm(np.subtract(ours, exact)) / np.linalg.norm(exact)

@@ -19,8 +19,8 @@ def draw_det(figure: Figure, detection: Detection) -> None:
     point = np.clip(ndtri([eer]), *ends)
     axes.plot(ends, ends, color=GREY, linewidth=0.8, linestyle=":")
     axes.plot(false_alarms, misses, color=BLUE)
-    axes.plot(point, point, "o", color=ORANGE, clip_on=False, label=f"EER {eer:.2%}")
+    axes.plot(point, point, "o", color=ORANGE, clip_on=False)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks(ticks, [f"{percent:g}" for percent in PERCENTS])
     axes.set(xlim=ends, ylim=ends, xlabel="False alarms, %", ylabel="Misses, %", aspect=1)
-    axes.legend(loc="upper center")
+    axes.set_title(f"Equal error rate {eer:.2%}")

@@ -1,0 +1,44 @@
+import click
+
+from ivc_tools.cli import _options
+from ivc_tools.cli._command import command
+from ivc_tools.errors import IvcError, blaming
+
+
+@command(example="measure-distortion exp/converted her-same-sentences/")
+@_options.num_threads
+@click.argument("wavs")
+@click.argument("target_wavs")
+def main(wavs: str, target_wavs: str, threads: int) -> None:
+    """Print each sentence's mel-cepstral distortion and log-F0 error after DTW, as TSV.
+
+    TARGET_WAVS has the target reading the same sentences, under the same names. Each argument is a
+    file, a folder, a data directory or a table of audio. The means go to the log.
+    """
+    from ivc_tools.cli._batch import run_batch
+    from ivc_tools.evaluation.distortion import Distortion, Reading, analyse, compare
+    from ivc_tools.evaluation.sentences import by_name, counterparts
+    from ivc_tools.evaluation.tsv import format_tsv, mean_of_known
+    from ivc_tools.progress import log
+    from ivc_tools.tables.utterances import Utterance
+
+    ours = by_name(wavs)
+    theirs = counterparts(ours, target_wavs)
+    found: dict[str, Distortion] = {}
+
+    def read(where: str, utterance: Utterance) -> Reading:
+        recording = utterance.load()
+        with blaming(f"{where}: '{utterance.key}'"):
+            return analyse(*recording)
+
+    def measure(name: str) -> None:
+        if name not in theirs:
+            raise IvcError(f"{target_wavs}: has no '{name}'; add the target's reading of it")
+        found[name] = compare(read(target_wavs, theirs[name]), read(wavs, ours[name]))
+
+    run_batch(measure, ours, threads)
+    rows = [("name", *Distortion._fields), *((name, *found[name]) for name in ours)]
+    click.echo(format_tsv(rows), nl=False)
+    mcd, pitch = map(mean_of_known, zip(*found.values(), strict=True))
+    voicing = "no voiced frames" if pitch is None else f"log-F0 RMSE {pitch:.3f}"
+    log(f"mean of {len(found)}: MCD {mcd:.2f} dB, {voicing}")

@@ -1,0 +1,104 @@
+"""Finding a conversion's audio, and reading as much of it as a report needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from ivc_tools.arrays import Recording
+from ivc_tools.errors import IvcError
+from ivc_tools.evaluation.sentences import by_name, counterparts
+from ivc_tools.tables.stored import is_stored
+from ivc_tools.tables.text import read_entries
+from ivc_tools.tables.utterances import Utterance
+
+Item = TypeVar("Item")
+
+MOST_RECORDINGS = 50  # of each kind are read
+LONGEST_SECONDS = 30  # of each
+RECIPES_NOTE = ".conversion"  # in which the recipe says what an output folder holds
+
+
+@dataclass(frozen=True)
+class Places:
+    """Where the audio is."""
+
+    converted: str
+    input: str | None = None
+    target: str | None = None
+    reference: str | None = None  # the target, reading the input's sentences
+    model: str | None = None
+    method: str | None = None
+
+    def with_recipes_notes(self) -> "Places":
+        """Fill in what the recipe knows, if `converted` is its --exp folder or an output of it."""
+        folder = Path(self.converted)
+        if (folder / "converted" / RECIPES_NOTE).is_file():
+            folder /= "converted"
+        if not (folder / RECIPES_NOTE).is_file():
+            return self
+        notes = {key: value for _, key, value in read_entries(folder / RECIPES_NOTE)}
+        model = folder.resolve().parent / "model"
+        return replace(
+            self,
+            converted=str(folder),
+            input=self.input or notes.get("input"),
+            target=self.target or notes.get("target"),
+            model=self.model or (str(model) if model.is_dir() else None),
+            method=notes.get("method"),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    name: str
+    source: Recording
+    converted: Recording
+    reference: Recording | None
+
+
+@dataclass(frozen=True, eq=False)
+class Conversion:
+    sentences: list[Sentence]
+    total: int  # of which those are a sample
+    target: list[Recording]
+    description: str
+
+
+def read_conversion(places: Places) -> Conversion:
+    converted = by_name(places.converted)
+    if not places.input or not places.target:
+        raise IvcError(f"{places.converted}: is no output of the recipe; give --input and --target")
+    if is_stored(places.target):
+        raise IvcError(f"{places.target}: a voice file has no audio to play; give the recordings")
+    inputs = counterparts(converted, places.input)
+    references = counterparts(converted, places.reference) if places.reference else {}
+    sentences = [
+        Sentence(
+            name,
+            _start_of(inputs[name]),
+            _start_of(converted[name]),
+            _start_of(references[name]) if name in references else None,
+        )
+        for name in spread(list(inputs), MOST_RECORDINGS)
+    ]
+    samples = map(_start_of, spread(list(by_name(places.target).values()), MOST_RECORDINGS))
+    source, target = (Path(each).resolve().name for each in (places.input, places.target))
+    return Conversion(sentences, len(inputs), list(samples), f"{source} in the voice of {target}")
+
+
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """No more than `most`, evenly from first to last."""
+    return [items[n] for n in np.linspace(0, len(items) - 1, min(most, len(items))).astype(int)]
+
+
+def _start_of(utterance: Utterance) -> Recording:
+    blocks, rate = utterance.stream()
+    kept, wanted = [np.empty(0, np.float32)], LONGEST_SECONDS * rate
+    for block in blocks:
+        kept.append(block[:wanted])
+        if (wanted := wanted - len(block)) <= 0:
+            break
+    return np.concatenate(kept), rate
