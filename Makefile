@@ -2,21 +2,23 @@
 
 PYTHON ?= python3
 BACKGROUND ?= ../shared/speech/background
+CORPUS ?= ../shared/speech/vcc2016
 EXP ?= exp
 
 BIN := .venv/bin
 IVC := bin/ivc
 READY := .venv/ready
 
-.PHONY: demo test lint setup model bench docs clean
+.PHONY: demo test lint setup model experiments bench docs clean
 
-demo: $(READY) ## Convert a few synthetic sentences, and say where to listen.
+demo: $(READY) ## Convert a few synthetic sentences, and write a page to hear and see them.
 	$(IVC) convert --source demo/speech/enrol/john --target demo/speech/enrol/ljspeech \
 	  demo/speech/test/john $(EXP)/demo/john-as-ljspeech
-	@echo "Listen in $(EXP)/demo/john-as-ljspeech"
+	$(IVC) report --synthetic --input demo/speech/test/john --target demo/speech/enrol/ljspeech \
+	  --reference demo/speech/test/ljspeech $(EXP)/demo/john-as-ljspeech $(EXP)/demo/report.html
 
 test: $(READY) ## Run the tests. Those that need real speech, Kaldi or Slurm skip without them.
-	$(BIN)/pytest -n auto --dist worksteal $(PYTEST_ARGS)
+	$(BIN)/pytest -n auto --dist loadgroup $(PYTEST_ARGS)
 
 lint: $(READY) ## Check style, types, layers and shell scripts.
 	$(BIN)/ruff check
@@ -37,6 +39,10 @@ $(READY): pyproject.toml
 model: $(READY) ## Train the built-in model again, on BACKGROUND.
 	recipes/app/run.sh --background "$(BACKGROUND)" --exp $(EXP)/default --stop-stage 5
 	cp $(EXP)/default/model/extractor.mdl $(EXP)/default/model/plda.mdl ivc_tools/data/
+
+experiments: $(READY) ## Redraw the paper's figures on CORPUS. MODEL=DIR if not the built-in one.
+	$(IVC) run-experiments $(if $(MODEL),--model "$(MODEL)") --background "$(BACKGROUND)" \
+	  $(EXPERIMENTS_ARGS) "$(CORPUS)" $(EXP)/experiments
 
 bench: $(READY) ## Time everything beside Kaldi, which must be on PATH or in KALDI_BIN.
 	$(BIN)/python benchmarks/speed/run.py "$(BACKGROUND)" $(EXP)/bench $(BENCH_ARGS)

@@ -2,8 +2,9 @@
 
     python benchmarks/verification.py SPEECH WORK_DIR
 
-SPEECH has one folder a speaker. Both toolkits must be on PATH. Every fourth speaker with ten or
-more utterances is held out of all training, enrols on its first three, and is tested on the rest.
+SPEECH has one folder a speaker. Both toolkits must be on PATH. The speakers with ten or more
+utterances are dealt into four folds. Each fold in turn is held out of all training; its speakers
+enrol on their first three utterances, and are tested on the rest.
 """
 
 import argparse
@@ -18,22 +19,21 @@ from ivc_tools.evaluation.trials import read_labelled_scores
 from ivc_tools.tables.text import read_groups
 
 GAUSSIANS, DIM, ITERATIONS = 128, 100, 5
-ENROLMENT = 3
+FOLDS, ENROLMENT = 4, 3
 RESAMPLINGS = 500
 
 FEATURES = """
 extract-mfcc data ark,scp:feats.ark,feats.scp
 detect-speech scp:feats.scp ark:vad.ark
-"""
-SPEECH_ONLY = """
-select-voiced-frames scp:feats.scp ark:vad.ark ark,scp:speech.ark,speech.scp
-awk 'NR == FNR { train[$1]; next } $1 in train' train.utt2spk speech.scp > train.scp
+select-voiced-frames scp:feats.scp ark:vad.ark "ark,scp:$PWD/speech.ark,speech.scp"
 """
 OURS = f"""
+awk 'NR == FNR {{ train[$1]; next }} $1 in train' train.utt2spk ../speech.scp > train.scp
 train-ubm --num-gauss {GAUSSIANS} scp:train.scp ubm.mdl
 train-tmatrix --ivector-dim {DIM} --num-iters {ITERATIONS} ubm.mdl scp:train.scp extractor.mdl
-extract-ivectors extractor.mdl scp:speech.scp ark:ours.ark
+extract-ivectors extractor.mdl scp:../speech.scp ark:ours.ark
 train-plda --speaker-dim {DIM} train.utt2spk ark:ours.ark plda.mdl
+ivc score-trials --extra-variance=0 plda.mdl enrol.spk2utt ark:ours.ark trials plain.scores
 ivc score-trials plda.mdl enrol.spk2utt ark:ours.ark trials ours.scores
 """
 # The steps of Kaldi's sid/ scripts and its sre10 recipe, with a diagonal UBM.
@@ -45,14 +45,14 @@ for _ in 1 2 3 4; do
   gmm-global-acc-stats dubm ark:some.ark acc
   gmm-global-est --remove-low-count-gaussians=false dubm acc dubm
 done
-gmm-global-get-post --n=20 --min-post=0.025 dubm scp:speech.scp ark,scp:post.ark,post.scp
+gmm-global-get-post --n=20 --min-post=0.025 dubm scp:../speech.scp ark,scp:post.ark,post.scp
 gmm-global-to-fgmm dubm fgmm
 ivector-extractor-init --ivector-dim={DIM} --use-weights=false fgmm ie
 for _ in $(seq {ITERATIONS}); do
   ivector-extractor-acc-stats --num-threads=1 --compute-auxf=false ie scp:train.scp scp:post.scp acc
   ivector-extractor-est --num-threads=1 ie acc ie
 done
-ivector-extract --compute-objf-change=false ie scp:speech.scp scp:post.scp ark:- |
+ivector-extract --compute-objf-change=false ie scp:../speech.scp scp:post.scp ark:- |
   ivector-normalize-length ark:- ark:kaldi.ark
 ivector-compute-plda ark:train.spk2utt ark:kaldi.ark plda
 ivector-mean ark:enrol.spk2utt ark:kaldi.ark ark:means.ark ark:counts.ark
@@ -60,6 +60,7 @@ ivector-plda-scoring --num-utts=ark:counts.ark plda \
   'ark:ivector-normalize-length ark:means.ark ark:- |' ark:kaldi.ark \
   'cut -d " " -f 1,2 trials |' kaldi.scores
 """
+SYSTEMS = {"kaldi": "Kaldi", "ours": "ivc-tools", "plain": "ivc-tools, `--extra-variance=0`"}
 
 
 def make(result: str, script: str, *arguments: object) -> None:
@@ -70,10 +71,10 @@ def make(result: str, script: str, *arguments: object) -> None:
                 raise SystemExit(f"making {result} failed; see {Path('log').resolve()}")
 
 
-def write_lists() -> int:
+def write_lists(fold: int) -> int:
     """Split the speakers, and return the number that are held out."""
-    spk2utt = read_groups("data/spk2utt")
-    held_out = [speaker for speaker, own in spk2utt.items() if len(own) >= 10][::4]
+    spk2utt = read_groups("../data/spk2utt")
+    held_out = [speaker for speaker, own in spk2utt.items() if len(own) >= 10][fold::FOLDS]
     train = {speaker: own for speaker, own in spk2utt.items() if speaker not in held_out}
     lists = {
         "train.spk2utt": [[speaker, *own] for speaker, own in train.items()],
@@ -91,6 +92,25 @@ def write_lists() -> int:
     return len(held_out)
 
 
+def run_fold(fold: int) -> list[np.ndarray]:
+    """For each claimed speaker, its trials' labels and each system's scores, [1 + systems, N]."""
+    Path(f"fold{fold}").mkdir(exist_ok=True)
+    os.chdir(f"fold{fold}")
+    speakers = write_lists(fold)
+    make("ours.scores", OURS)
+    make("kaldi.scores", KALDI)
+    scores, labels = zip(
+        *(read_labelled_scores(f"{name}.scores", "trials") for name in SYSTEMS), strict=True
+    )
+    os.chdir("..")
+    return np.hsplit(np.array([labels[0], *scores]), speakers)
+
+
+def detections(speakers: list[np.ndarray]) -> list[Detection]:
+    labels, *scores = np.hstack(speakers)
+    return [Detection(each, labels > 0) for each in scores]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("speech", type=Path)
@@ -101,26 +121,24 @@ def main() -> None:
     os.chdir(args.work_dir)
 
     make("data", 'make-data-dir "$1" data', speech)
-    make("vad.ark", FEATURES)
-    speakers = write_lists()
-    make("train.scp", SPEECH_ONLY)
-    make("ours.scores", OURS)
-    make("kaldi.scores", KALDI)
+    make("speech.scp", FEATURES)
+    folds = [run_fold(fold) for fold in range(FOLDS)]
+    speakers = [speaker for fold in folds for speaker in fold]
 
-    ours, is_target = read_labelled_scores("ours.scores", "trials")
-    kaldi, _ = read_labelled_scores("kaldi.scores", "trials")
-    print(f"{speakers} speakers, {is_target.sum()} target and {(~is_target).sum()} other trials\n")
-    print("| Toolkit | EER | minDCF |\n|---|---|---|")
-    for name, scores in {"Kaldi": kaldi, "ivc-tools": ours}.items():
-        detection = Detection(scores, is_target)
-        print(f"| {name} | {detection.equal_error[0]:.2%} | {detection.min_dcf(0.01):.3f} |")
+    pooled, apart = detections(speakers), [detections(fold) for fold in folds]
+    targets, others = len(pooled[0].targets), len(pooled[0].nontargets)
+    print(f"{len(speakers)} speakers, {targets} target and {others} other trials\n")
+    print("| Toolkit | EER | minDCF | EER of each fold |\n|---|---|---|---|")
+    for name, whole, *parts in zip(SYSTEMS.values(), pooled, *apart, strict=True):
+        eers = ", ".join(f"{100 * part.equal_error[0]:.2f}" for part in parts)
+        print(f"| {name} | {whole.equal_error[0]:.2%} | {whole.min_dcf(0.01):.3f} | {eers} |")
 
-    by_speaker, rng = np.arange(len(ours)).reshape(speakers, -1), np.random.default_rng(0)
     gaps = []
-    for _ in range(RESAMPLINGS):
-        some = rng.choice(by_speaker, speakers).ravel()
-        eers = [Detection(each[some], is_target[some]).equal_error[0] for each in (ours, kaldi)]
-        gaps.append(100 * (eers[0] - eers[1]))
+    for chosen in np.random.default_rng(0).integers(
+        len(speakers), size=(RESAMPLINGS, len(speakers))
+    ):
+        kaldi, ours, _ = detections([speakers[n] for n in chosen])
+        gaps.append(100 * (ours.equal_error[0] - kaldi.equal_error[0]))
     low, high = np.percentile(gaps, [2.5, 97.5])
     print(f"\nOur EER less Kaldi's: {low:+.2f} to {high:+.2f} points (95%, resampling speakers)")
 

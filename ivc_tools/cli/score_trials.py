@@ -7,13 +7,24 @@ from ivc_tools.errors import IvcError
 
 @command(example="score-trials plda.mdl enrol/spk2utt scp:ivectors.scp trials scores")
 @_options.boolean("--normalize-length", True, help="Scale each whitened i-vector to one length.")
+@click.option(
+    "--extra-variance",
+    default=0.5,
+    help="Speaker variance to add in every direction, in units of the residual's. Kaldi adds 0.",
+)
 @click.argument("plda")
 @click.argument("enrol_spk2utt")
 @click.argument("ivectors")
 @click.argument("trials")
 @click.argument("scores")
 def main(
-    plda: str, enrol_spk2utt: str, ivectors: str, trials: str, scores: str, normalize_length: bool
+    plda: str,
+    enrol_spk2utt: str,
+    ivectors: str,
+    trials: str,
+    scores: str,
+    normalize_length: bool,
+    extra_variance: float,
 ) -> None:
     """Score speaker verification trials, as PLDA log likelihood ratios.
 
@@ -30,6 +41,8 @@ def main(
     from ivc_tools.tables.stored import load
     from ivc_tools.tables.text import read_groups
 
+    if not 0 <= extra_variance <= 100:
+        raise IvcError(f"--extra-variance is {extra_variance}; it must be from 0 to 100")
     refuse_overwrite([plda, enrol_spk2utt, ivectors, trials], [scores])
     model = load(plda, Plda)
     vectors = Vectors(ivectors)
@@ -43,6 +56,8 @@ def main(
         if not len(own):
             raise IvcError(f"{ivectors}: speaker '{speaker}' has only silence; give speech")
     tests = dict(vectors)
-    verifier = Verifier(model, [*speakers.values()], np.array([*tests.values()]), normalize_length)
+    verifier = Verifier(
+        model, [*speakers.values()], np.array([*tests.values()]), normalize_length, extra_variance
+    )
     with open_output(scores) as file:
         file.writelines(score_lines(trials, speakers, tests, verifier.score))

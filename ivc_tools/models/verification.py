@@ -6,7 +6,8 @@ Given N enrolment vectors with the sum f, each dimension of a test vector t is t
     same speaker      mean m = ψ f / (N ψ + 1),   variance v = 1 + ψ / (N ψ + 1)
     another speaker   mean 0,                     variance 1 + ψ
 
-The score is the log ratio of the two densities. Only Q dimensions have a ψ above zero.
+The score is the log ratio of the two densities. New speakers also differ in directions that a few
+hundred training speakers did not show, so every ψ is first raised by an extra variance.
 """
 
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ import numpy as np
 from ivc_tools.arrays import Floats, Ints
 from ivc_tools.models.plda import Plda
 
+EXTRA_VARIANCE = 0.5
 TRIALS_AT_ONCE = 256  # their vectors stay in the cache
 
 
@@ -26,10 +28,16 @@ class Verifier:
     """
 
     def __init__(
-        self, plda: Plda, speakers: Sequence[Floats], tests: Floats, normalize_length: bool = True
+        self,
+        plda: Plda,
+        speakers: Sequence[Floats],
+        tests: Floats,
+        normalize_length: bool = True,
+        extra_variance: float = EXTRA_VARIANCE,
     ) -> None:
         sizes = np.array([len(each) for each in speakers])
         psi, whitened = whiten(plda, np.concatenate([*speakers, tests]), normalize_length)
+        psi = psi + extra_variance
         *enrolled, probes = np.split(whitened, sizes.cumsum())
         self._heard = np.asarray(tests.any(axis=1))
         self._probes = probes.astype(np.float32)
@@ -53,16 +61,11 @@ class Verifier:
 
 
 def whiten(plda: Plda, ivectors: Floats, normalize_length: bool) -> tuple[Floats, Floats]:
-    """ψ, [Q], and u, [N, Q].
-
-    Length normalisation scales each u, over all R dimensions, to the length that the model
-    expects: Σ u² / (1 + ψ) = R.
-    """
+    """ψ, [R], and u, [N, R]. A normalised u has the length that is expected: Σ u² / (1 + ψ) = R."""
     inverse_root = np.linalg.inv(plda.residual_root)
-    rotation, roots, _ = np.linalg.svd(inverse_root @ plda.loadings, full_matrices=False)
-    psi, white = roots**2, (ivectors - plda.mean) @ inverse_root.T
-    vectors = white @ rotation
+    spread = inverse_root @ plda.loadings
+    psi, rotation = np.linalg.eigh(spread @ spread.T)
+    vectors = (ivectors - plda.mean) @ (inverse_root.T @ rotation)
     if normalize_length:
-        lengths = np.vecdot(white, white) - vectors**2 @ (psi / (1 + psi))
-        vectors *= np.sqrt(plda.dim / np.maximum(lengths, 1e-12))[:, None]
-    return psi, vectors
+        vectors /= np.sqrt(np.maximum(vectors**2 @ (1 / (1 + psi)) / plda.dim, 1e-12))[:, None]
+    return np.maximum(psi, 0), vectors

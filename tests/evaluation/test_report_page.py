@@ -11,6 +11,8 @@ from voices import DEMO, utterance
 
 from ivc_tools.evaluation.report.conversion import LONGEST_SECONDS, Places, read_conversion
 
+pytestmark = pytest.mark.xdist_group("report")
+
 ODD_NAME = "<b id=injected>$title & 'her'"
 
 

@@ -47,7 +47,7 @@ def test_scores_equal_kaldis(work, kaldi, normalize):
         *("ivector-plda-scoring", option, "--num-utts=ark:counts.ark", "plda"),
         *("ark:means.ark", "ark:iv.ark", "cut -d' ' -f1,2 trials |", "-"),
     )
-    ours = ivc(*SCORE, option, "trials", "-").stdout
+    ours = ivc(*SCORE, option, "--extra-variance=0", "trials", "-").stdout
     theirs, ours = (np.array(text.split()).reshape(12, 12, 3) for text in (theirs, ours))
     assert (ours[..., :2] == theirs[..., :2]).all()
     alike = np.s_[:: 3 if normalize == "true" else 1, :, 2]
@@ -122,7 +122,7 @@ def test_resaved_trial_lists_read_alike(tmp_path, monkeypatch, text, block_bytes
         ("a x\na y\na\nx a y\n", ":3: has 1 columns"),
         ("a x\n\na y\nb x\n", ":4: 'b' is not enrolled"),
         ("a x\na y\na x\na z\n", ":4: 'z' has no i-vector"),
-        ("a x\ra y\r", ":1: holds a control character"),
+        ("a x\na \0 y\n", ":2: holds a control character"),
         ("\n\n", "is empty"),
     ],
 )

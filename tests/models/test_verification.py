@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 from planted import draw_speakers, planted_plda
 from scipy.stats import multivariate_normal
@@ -28,7 +30,7 @@ def planted_trials(count=300):
 def test_scores_are_the_ratio_of_joint_gaussian_densities():
     plda, speakers, tests, who, what = planted_trials()
     exact = np.array([[naive_score(plda, own, test) for test in tests] for own in speakers])
-    scores = Verifier(plda, speakers, tests, normalize_length=False).score(who, what)
+    scores = Verifier(plda, speakers, tests, False, extra_variance=0).score(who, what)
     np.testing.assert_allclose(scores, exact[who, what], atol=1e-4)
 
 
@@ -42,7 +44,16 @@ def test_length_normalisation_gives_each_ivector_its_expected_mahalanobis_length
         return plda.mean + centred * np.sqrt(plda.dim / lengths)[:, None]
 
     exact = [naive_score(plda, scaled(speakers[s]), scaled(tests)[t]) for s, t in np.c_[who, what]]
-    np.testing.assert_allclose(Verifier(plda, speakers, tests).score(who, what), exact, atol=1e-4)
+    scores = Verifier(plda, speakers, tests, extra_variance=0).score(who, what)
+    np.testing.assert_allclose(scores, exact, atol=1e-4)
+
+
+def test_extra_variance_adds_a_share_of_the_residual_to_the_speakers():
+    plda, speakers, tests, who, what = planted_trials(10)
+    wider = replace(plda, loadings=np.c_[plda.loadings, np.linalg.cholesky(0.3 * plda.residual)])
+    exact = [naive_score(wider, speakers[s], tests[t]) for s, t in np.c_[who, what]]
+    scores = Verifier(plda, speakers, tests, False, extra_variance=0.3).score(who, what)
+    np.testing.assert_allclose(scores, exact, atol=1e-4)
 
 
 def test_silence_scores_zero_and_the_mean_itself_is_finite():
