@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import click
@@ -55,8 +56,9 @@ def main(
 
     if background_ivectors and not background:
         raise click.UsageError("--background-ivectors needs --background, for their speakers")
-    if out_dir.exists() and not out_dir.is_dir():
-        raise IvcError(f"{out_dir}: is a file; give a folder")
+    nearest = next(path for path in (out_dir, *out_dir.parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise IvcError(f"{out_dir}: cannot be written; choose a folder that you can write to")
     corpus, model = read_corpus(corpus_dir, max_sentences, pairs), load_model(model_dir)
     log(f"{corpus_dir}: {len(corpus.files)} speakers share {len(corpus.sentences)} sentences")
     ivectors = corpus_ivectors(corpus, model, threads)

@@ -101,3 +101,4 @@ def test_a_refusal_writes_nothing(tmp_path):
     soundfile.write(corpus / "spk1/spk1-2.wav", np.zeros(8000), 16000)
     assert "spk1-2.wav: is silent" in refused("run-experiments", corpus, out)
     assert not out.exists()
+    assert "cannot be written" in refused("run-experiments", corpus, corpus / "spk1/spk1-2.wav/x")
