@@ -3,6 +3,7 @@
 import importlib
 import io
 import os
+import warnings
 from types import ModuleType
 
 import numpy as np
@@ -19,7 +20,9 @@ def _import_quietly() -> ModuleType:
     before = {name: os.environ.get(name) for name in ("KALDI_ROOT", "PATH")}
     os.environ.update(KALDI_ROOT=os.sep, PATH=before["PATH"] or os.defpath)
     try:
-        return importlib.import_module("kaldi_io")
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "invalid escape sequence")  # in its source
+            return importlib.import_module("kaldi_io")
     finally:
         for name, value in before.items():
             if value is None:
