@@ -95,7 +95,7 @@ class Features:
                 speech = self._vad[key] > 0.5
                 self._require_length(key, frames, len(speech), self._vad.name)
                 if posteriors and len(posteriors.indices) == len(frames):
-                    posteriors = Posteriors(*(part[speech] for part in posteriors))
+                    posteriors = Posteriors(posteriors.indices[speech], posteriors.weights[speech])
                 frames = frames[speech]
             if posteriors and self._posteriors:
                 self._require_length(key, frames, len(posteriors.indices), self._posteriors.name)
