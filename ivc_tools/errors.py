@@ -14,4 +14,6 @@ def blaming(culprit: object) -> Iterator[None]:
     try:
         yield
     except IvcError as error:
+        if str(error).startswith(f"{culprit}: "):
+            raise
         raise IvcError(f"{culprit}: {error}") from None

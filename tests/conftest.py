@@ -9,7 +9,6 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # tests run side by side
 
 import pytest
 from hypothesis import settings
-
 from support import ROOT, require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -39,4 +38,5 @@ def kaldi():
         assert done.returncode == 0, done.stderr.decode()
         return done.stdout
 
+    run.folder = folder
     return run

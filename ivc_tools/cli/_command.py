@@ -45,7 +45,13 @@ class KaldiCommand(click.Command):
             return []
         from ivc_tools.tables.text import read_options
 
-        return [option for path in paths for option in read_options(path)]
+        options = [(path, option) for path in paths for option in read_options(path)]
+        known = {name for param in self.params for name in param.opts}
+        for path, option in options:
+            name = option.partition("=")[0]
+            if name.replace("_", "-") not in known and not ctx.ignore_unknown_options:
+                raise IvcError(f"{path}: {self.name} has no option {name}; see its --help")
+        return [option for _, option in options]
 
     def _spell_out(self, arg: str) -> str:
         """`--snip_edges` means `--snip-edges=true`."""

@@ -29,7 +29,7 @@ def load(name: str) -> click.Command:
 
 @click.group(
     cls=Commands,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="\b\nExample:\n  ivc convert --target samples-of-her/ mine.wav in-her-voice.wav",
 )
 @click.version_option(__version__, message="ivc-tools %(version)s")

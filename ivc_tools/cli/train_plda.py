@@ -18,6 +18,7 @@ def main(utt2spk: str, ivectors: str, plda: str, speaker_dim: int, num_iters: in
     from dataclasses import replace
     from functools import partial
 
+    from ivc_tools.errors import blaming
     from ivc_tools.models.plda_training import accumulate, train
     from ivc_tools.progress import log_objective
     from ivc_tools.tables.features import Vectors
@@ -30,7 +31,8 @@ def main(utt2spk: str, ivectors: str, plda: str, speaker_dim: int, num_iters: in
     for utterance, speaker in sorted(read_map(utt2spk).items()):
         spk2utt.setdefault(speaker, []).append(utterance)
     vectors = Vectors(ivectors)
-    stats = accumulate(each for _, each in vectors.by_speaker(spk2utt) if len(each))
     report = partial(log_objective, "log likelihood per i-vector")
-    model = train(stats, speaker_dim, num_iters, report)
+    with blaming(ivectors):
+        stats = accumulate(each for _, each in vectors.by_speaker(spk2utt) if len(each))
+        model = train(stats, speaker_dim, num_iters, report)
     save(plda, replace(model, extractor_id=vectors.made_by("extractor")))

@@ -34,6 +34,7 @@ def main(
     """
     from functools import partial
 
+    from ivc_tools.errors import blaming
     from ivc_tools.models.extractor_training import initialise, train
     from ivc_tools.models.ubm import Ubm
     from ivc_tools.progress import log_objective
@@ -47,5 +48,7 @@ def main(
     features = Features(feats, vad, posteriors)
     features.require_fit(start.ubm, ubm)
     report = partial(log_objective, "log likelihood gain per frame")
-    with Spool(start.baum_welch((speech for _, speech in features.speech()), threads)) as batches:
-        save(extractor, train(start, batches, num_iters, threads, report))
+    utterances = (speech for _, speech in features.speech())
+    with blaming(feats), Spool(start.baum_welch(utterances, threads)) as batches:
+        model = train(start, batches, num_iters, threads, report)
+    save(extractor, model)

@@ -31,6 +31,7 @@ def main(
     """
     from functools import partial
 
+    from ivc_tools.errors import blaming
     from ivc_tools.models.ubm_training import train
     from ivc_tools.progress import log_objective
     from ivc_tools.tables.features import Features
@@ -39,14 +40,16 @@ def main(
 
     refuse_overwrite(filter(None, [feats, vad, mfcc_config]), [ubm])
     features = Features(feats, vad, once=False)
-    model = train(
-        lambda: (frames for _, (frames, _) in features.speech()),
-        num_gauss,
-        num_iters,
-        full=covariance == "full",
-        front_end=features.settle_front_end(mfcc_config),
-        seed=seed,
-        threads=threads,
-        report=partial(log_objective, "log likelihood per frame"),
-    )
+    front_end = features.settle_front_end(mfcc_config)
+    with blaming(feats):
+        model = train(
+            lambda: (frames for _, (frames, _) in features.speech()),
+            num_gauss,
+            num_iters,
+            full=covariance == "full",
+            front_end=front_end,
+            seed=seed,
+            threads=threads,
+            report=partial(log_objective, "log likelihood per frame"),
+        )
     save(ubm, model)

@@ -11,6 +11,7 @@ from ivc_tools.cli._command import command
 @click.argument("new_extractor")
 def main(extractor: str, stats: str, new_extractor: str, threads: int) -> None:
     """Re-estimate T from its statistics."""
+    from ivc_tools.errors import blaming
     from ivc_tools.models.extractor import Extractor
     from ivc_tools.models.extractor_training import ExtractorStats, update
     from ivc_tools.models.identity import require_same_model
@@ -21,6 +22,7 @@ def main(extractor: str, stats: str, new_extractor: str, threads: int) -> None:
     refuse_overwrite([extractor, stats], [new_extractor])
     model, sums = load(extractor, Extractor), load(stats, ExtractorStats)
     require_same_model("extractor", {stats: sums.extractor_id, extractor: model.id})
-    updated = update(model, sums, threads)
+    with blaming(stats):
+        updated = update(model, sums, threads)
     log(f"log likelihood gain per frame {sums.objective:.6f}")
     save(new_extractor, updated)

@@ -9,6 +9,7 @@ from ivc_tools.cli._command import command
 @click.argument("new_ubm")
 def main(ubm: str, stats: str, new_ubm: str) -> None:
     """Re-estimate the UBM from its statistics."""
+    from ivc_tools.errors import blaming
     from ivc_tools.models.identity import require_same_model
     from ivc_tools.models.ubm import Ubm
     from ivc_tools.models.ubm_training import UbmStats, update
@@ -19,6 +20,7 @@ def main(ubm: str, stats: str, new_ubm: str) -> None:
     refuse_overwrite([ubm, stats], [new_ubm])
     model, sums = load(ubm, Ubm), load(stats, UbmStats)
     require_same_model("UBM", {stats: sums.ubm_id, ubm: model.id})
-    updated = update(model, sums)
+    with blaming(stats):
+        updated = update(model, sums)
     log(f"log likelihood per frame {sums.objective:.6f}")
     save(new_ubm, updated)

@@ -1,0 +1,150 @@
+"""Each step that we share with Kaldi, on one core, with the same features, sizes and iterations.
+
+Kaldi gets its fastest ordinary settings: no dither, Gaussian selection, pruned posteriors computed
+once, and none of its optional diagnostics or updates. Times are CPU seconds, which a busy machine
+disturbs least. On one core they are the clock's too.
+"""
+
+import re
+import time
+from functools import cache
+
+import numpy as np
+from corpus import write_trials
+from scipy.special import softmax
+from timing import Cost, best_of, heading, row, run
+
+from ivc_tools.models.extractor import Extractor
+from ivc_tools.models.ubm_training import UbmStats
+from ivc_tools.tables.stored import load
+from ivc_tools.tables.table import open_table
+
+C, F, ITERATIONS = 512, 30, 5
+MFCC = "--snip-edges=false --use-energy=false --num-mel-bins=40 --num-ceps=30"
+POSTERIORS = "gmm-global-get-post --n=20 --min-post=0.025 ubm.dubm scp:feats.scp"
+
+
+@cache
+def peak_flops() -> float:
+    square, times = np.ones((2000, 2000), np.float32), []
+    for _ in range(5):
+        start = time.process_time()
+        square @ square
+        times.append(time.process_time() - start)
+    return 2 * 2000**3 / min(times)
+
+
+def compare(step: str, kaldi: Cost, ours: Cost, flops: float = 0) -> None:
+    share = f"{flops / ours.cpu / peak_flops():.0%}" if flops else ""
+    ratio = f"**{kaldi.cpu / ours.cpu:.1f}x**"
+    row(step, kaldi.cpu, ours.cpu, ratio, round(kaldi.megabytes), round(ours.megabytes), share)
+
+
+def start(title: str) -> None:
+    heading(title, "Step", "Kaldi, s", "Ours, s", "Ratio", "Kaldi, MB", "Ours, MB", "Share of peak")
+
+
+@cache
+def sizes() -> tuple[int, int]:
+    lengths = [len(frames) for _, frames in open_table("scp:feats.scp", "matrix")]
+    return len(lengths), sum(lengths)
+
+
+def front_end() -> None:
+    start("Features and the UBM")
+    for dither, name in [(0, "without dither"), (1, "with Kaldi's default dither")]:
+        args = f"--dither={dither} {MFCC} scp:wav.scp ark:scratch.ark"
+        programs = "compute-mfcc-feats", "extract-mfcc --defaults=kaldi"
+        compare(f"`extract-mfcc`, {name}", *(best_of(2, f"{each} {args}") for each in programs))
+    # The schedule of Kaldi's sid/train_diag_ubm.sh.
+    some = "'ark:subsample-feats --n=5 scp:feats.scp ark:- |'"
+    kaldi = run(
+        f"gmm-global-init-from-feats --num-threads=1 --num-frames=500000 --num-gauss={C} "
+        f"--num-gauss-init={C // 2} --num-iters=20 scp:feats.scp k.dubm",
+        f"gmm-gselect --n=30 k.dubm {some} ark:gselect.ark",
+        *[
+            f"gmm-global-acc-stats --gselect=ark:gselect.ark k.dubm {some} k.acc",
+            "gmm-global-est --remove-low-count-gaussians=false k.dubm k.acc k.dubm",
+        ]
+        * 4,
+    )
+    log = run("gmm-global-acc-stats k.dubm ark:held-out.ark k.acc").log
+    goal = float(re.findall(r"likelihood per frame = (\S+)", log)[-1])
+    for iterations in range(1, 31):
+        ours = run(f"train-ubm --num-gauss {C} --num-iters {iterations} scp:feats.scp our.ubm")
+        run("acc-ubm our.ubm ark:held-out.ark our.stats")
+        if (reached := load("our.stats", UbmStats).objective) >= goal:
+            break
+    frames = iterations * sizes()[1] + 10 * 200 * C
+    step = f"`train-ubm`, to a held-out likelihood of {reached:.2f} against {goal:.2f}"
+    compare(step, kaldi, ours, 4 * C * (2 * F + 1) * frames)
+
+
+def ivectors(dim: int) -> None:
+    start(f"I-vectors, R = {dim}")
+    utterances, frames = sizes()
+    run("export-kaldi ubm.mdl ubm.dubm", "gmm-global-to-fgmm ubm.dubm ubm.fgmm")
+    kaldi = run(
+        f"ivector-extractor-init --ivector-dim={dim} --use-weights=false ubm.fgmm {dim}.ie",
+        f"{POSTERIORS} ark:post.ark",
+        *[
+            "ivector-extractor-acc-stats --num-threads=1 --compute-auxf=false "
+            f"--update-variances=false {dim}.ie scp:feats.scp ark,s,cs:post.ark ie.acc",
+            f"ivector-extractor-est --num-threads=1 --diagonalize=false {dim}.ie ie.acc {dim}.ie",
+        ]
+        * ITERATIONS,
+        "rm ie.acc",
+    )
+    ours = run(
+        f"train-tmatrix --ivector-dim {dim} --num-iters {ITERATIONS} ubm.mdl scp:feats.scp {dim}.mdl"
+    )
+    aligning = 2 * C * (3 * F + 2) * frames
+    products = C * dim * (dim + 2 * F)  # for one utterance's L and its projection
+    training = aligning + ITERATIONS * utterances * (2 * products + dim**3)
+    compare(f"`train-tmatrix`, R = {dim}", kaldi, ours, training)
+    compare(
+        f"`extract-ivectors`, R = {dim}",
+        run(
+            f"{POSTERIORS} ark:- | ivector-extract --compute-objf-change=false {dim}.ie "
+            "scp:feats.scp ark,s,cs:- ark:scratch.ark"
+        ),
+        run(f"extract-ivectors {dim}.mdl scp:feats.scp ark:{dim}.ark"),
+        aligning + utterances * (products + dim**3 / 3),
+    )
+    print(f"\nOur i-vectors are within {worst_error(dim):.0e} of float64 ones.")
+
+
+def worst_error(dim: int, count: int = 20) -> float:
+    extractor, ours = load(f"{dim}.mdl", Extractor), open_table(f"ark:{dim}.ark", "vector")
+    ubm, errors = extractor.ubm, []
+    loadings = extractor.loadings.astype(float).reshape(C * F, dim)
+    weighted = loadings / ubm.covariances.reshape(-1, 1)
+    for key, frames in list(open_table("scp:feats.scp", "matrix"))[:: sizes()[0] // count]:
+        squares = (frames[:, None] - ubm.means) ** 2 / ubm.covariances + np.log(ubm.covariances)
+        posteriors = softmax(np.log(ubm.weights) - squares.sum(axis=2) / 2, axis=1)
+        counts = posteriors.sum(axis=0)[:, None]
+        precision = np.eye(dim) + weighted.T * counts.repeat(F) @ loadings
+        firsts = posteriors.T @ frames - counts * ubm.means
+        exact = np.linalg.solve(precision, firsts.ravel() @ weighted)
+        errors.append(np.linalg.norm(ours[key] - exact) / np.linalg.norm(exact))
+    return max(errors)
+
+
+def back_end() -> None:
+    """Kaldi's PLDA has no subspace. Ours has the paper's Q, and then Q = R as well."""
+    start("PLDA")
+    write_trials()
+    for dim in (400, 800):
+        kaldi = best_of(3, f"ivector-compute-plda ark:spk2utt ark:{dim}.ark kaldi.plda")
+        for q in (200, dim):
+            ours = best_of(3, f"train-plda --speaker-dim {q} utt2spk ark:{dim}.ark plda.mdl")
+            compare(f"`train-plda`, R = {dim}, Q = {q}", kaldi, ours)
+        compare(
+            f"`score-trials`, 1,000,000 trials, R = Q = {dim}",
+            run(
+                f"ivector-mean ark:spk2utt ark:{dim}.ark ark:means.ark ark:counts.ark",
+                "ivector-plda-scoring --num-utts=ark:counts.ark kaldi.plda ark:means.ark "
+                f"ark:{dim}.ark trials scores",
+            ),
+            run(f"score-trials plda.mdl spk2utt ark:{dim}.ark trials scores"),
+        )

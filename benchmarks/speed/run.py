@@ -1,0 +1,49 @@
+"""Time the toolkit, beside Kaldi where it does the same job. `make bench` runs this."""
+
+import argparse
+import os
+from functools import partial
+from pathlib import Path
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import against_kaldi
+import commands
+import corpus
+import scale
+
+ROOT = Path(__file__).resolve().parents[2]
+PARTS = ("front-end", "400", "800", "plda", "conversion", "commands", "cores", "growth", "paper")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("background", type=Path, help="speech, one folder a speaker")
+    parser.add_argument("work", type=Path, help="a folder for about 12 GB of files")
+    parser.add_argument("--parallel", type=Path, help="VCC 2016; by default, beside the background")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    args = parser.parse_args()
+    background = args.background.resolve()
+    parallel = (args.parallel or background.parent / "vcc2016").resolve()
+    paths = [str(ROOT / "bin"), os.environ["PATH"], os.environ.get("KALDI_BIN", "")]
+    os.environ["PATH"] = os.pathsep.join(filter(None, paths))
+    args.work.mkdir(parents=True, exist_ok=True)
+    os.chdir(args.work)
+    corpus.prepare(background, 2000)
+    parts = {
+        "front-end": against_kaldi.front_end,
+        "400": partial(against_kaldi.ivectors, 400),
+        "800": partial(against_kaldi.ivectors, 800),
+        "plda": against_kaldi.back_end,
+        "conversion": partial(commands.conversion, parallel),
+        "commands": partial(commands.every_command, parallel),
+        "cores": scale.cores,
+        "growth": scale.growth,
+        "paper": scale.paper,
+    }
+    for name in args.only:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()

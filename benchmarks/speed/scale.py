@@ -1,0 +1,54 @@
+"""More cores, more utterances, and the paper's scale."""
+
+from corpus import write_perturbed
+from timing import Cost, heading, row, run
+
+
+def heavy_steps(feats: str, dim: int, iterations: int) -> dict[str, str]:
+    return {
+        "train-ubm": f"train-ubm --num-gauss 512 --num-iters 8 {feats} scale.ubm",
+        "train-tmatrix": f"train-tmatrix --ivector-dim {dim} --num-iters {iterations} "
+        f"scale.ubm {feats} scale.mdl",
+        "extract-ivectors": f"extract-ivectors scale.mdl {feats} ark:scale.ark",
+    }
+
+
+def cores() -> None:
+    heading("Two cores against one", "Step", "One core, s", "Two cores, s", "Ratio")
+    for dim, skip in [(400, 0), (800, 1)]:
+        for name, command in list(heavy_steps("scp:feats.scp", dim, 2).items())[skip:]:
+            one, two = (run(command, cores=n).seconds for n in (1, 2))
+            row(
+                f"`{name}`" + ("" if "ubm" in name else f", R = {dim}"),
+                one,
+                two,
+                f"{one / two:.2f}x",
+            )
+
+
+def growth() -> None:
+    heading("2,000 and 20,000 utterances, R = 400", "Step", "CPU s", "CPU s", "Growth", "MB", "MB")
+    costs: dict[str, list[Cost]] = {}
+    for count in (2000, 20_000):
+        write_perturbed(str(count), count, count // 25)
+        steps = heavy_steps(f"ark:{count}.ark", 400, 1)
+        steps["train-plda"] = (
+            f"train-plda --speaker-dim 200 {count}.utt2spk ark:scale.ark scale.plda"
+        )
+        for name, command in steps.items():
+            costs.setdefault(name, []).append(run(command))
+    for name, (small, large) in costs.items():
+        peaks = round(small.megabytes), round(large.megabytes)
+        row(f"`{name}`", small.cpu, large.cpu, f"{large.cpu / small.cpu:.1f}x", *peaks)
+
+
+def paper() -> None:
+    heading("The paper's scale, on two cores", "Step", "Seconds", "CPU s", "MB")
+    write_perturbed("paper", 18_447, 734)
+    steps = heavy_steps("ark:paper.ark", 800, 10)
+    steps["train-plda"] = "train-plda --speaker-dim 200 paper.utt2spk ark:scale.ark scale.plda"
+    total = Cost()
+    for name, command in steps.items():
+        total += (cost := run(command, cores=2))
+        row(f"`{name}`", cost.seconds, cost.cpu, round(cost.megabytes))
+    row("all", total.seconds, total.cpu, round(total.megabytes))

@@ -1,0 +1,190 @@
+"""`ivc convert` and `ivc enroll`, with the built-in model, on audio as users bring it."""
+
+import shutil
+
+import numpy as np
+import pytest
+import pyworld
+import soundfile
+import soxr
+from planted import relative_error
+from scipy.signal import lfilter
+from support import attempt, ivc, refused
+from voices import DEMO, utterance
+
+from ivc_tools.conversion import METHODS
+from ivc_tools.dsp.ltas import long_term_spectrum, ltas_divergence
+
+pytestmark = pytest.mark.xdist_group("convert")
+
+SENTENCE = DEMO / "test/john/31.flac"
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    """A folder with two voices, and each method's mapping from the one to the other."""
+    folder = tmp_path_factory.mktemp("saved")
+    for name in ("john", "ljspeech"):
+        ivc("enroll", DEMO / "enrol" / name, folder / name)
+    for method in METHODS:
+        ivc("learn-mapping", "--method", method, "john", "ljspeech", method, cwd=folder)
+    return folder
+
+
+def read_all(folder):
+    return [soundfile.read(path) for path in sorted(folder.iterdir())]
+
+
+def log_f0(recordings):
+    """By WORLD's tracker, which shares nothing with ours, less its octave errors."""
+    tracks = [pyworld.stonemask(x, *pyworld.dio(x, rate, 60, 500), rate) for x, rate in recordings]
+    values = np.log(np.concatenate([f0[f0 > 0] for f0 in tracks]))
+    return values[np.abs(values - np.median(values)) < np.log(1.8)]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_pitch_and_spectrum_move_to_the_targets(saved, tmp_path, method):
+    ivc("convert", "--mapping", saved / method, DEMO / "test/john", tmp_path)
+    source, converted, target = map(
+        read_all, [DEMO / "test/john", tmp_path, DEMO / "test/ljspeech"]
+    )
+    assert [len(x) for x, _ in converted] == [len(x) for x, _ in source]
+    assert np.median(log_f0(converted)) == pytest.approx(np.median(log_f0(target)), abs=0.1)
+    before, after, goal = map(long_term_spectrum, [source, converted, target])
+    assert ltas_divergence(goal, after) < ltas_divergence(goal, before)
+    assert "Converted speech" in soundfile.SoundFile(tmp_path / "31.wav").comment
+
+
+def test_audio_voices_and_a_saved_mapping_give_the_same(saved, tmp_path):
+    files = [
+        word for path in sorted((DEMO / "enrol/john").iterdir()) for word in ("--source", path)
+    ]
+    routes = [
+        [*files, "--target", DEMO / "enrol/ljspeech", "--save-mapping", tmp_path / "mapping"],
+        ["--source", saved / "john", "--target", saved / "ljspeech"],
+        ["--mapping", tmp_path / "mapping"],
+    ]
+    first, *others = (ivc("convert", *route, SENTENCE, "-").stdout for route in routes)
+    assert others == [first, first]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_amount_zero_returns_the_input(saved, tmp_path, method):
+    ivc("convert", "--mapping", saved / method, "--amount=0", SENTENCE, tmp_path / "out.flac")
+    assert (
+        relative_error(soundfile.read(tmp_path / "out.flac")[0], soundfile.read(SENTENCE)[0]) < 1e-2
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "semitones"), [("--keep-pitch", 0), ("--keep-pitch=true --pitch-shift 3", 3)]
+)
+def test_pitch_controls(saved, tmp_path, options, semitones):
+    ivc("convert", "--mapping", saved / "refined", *options.split(), DEMO / "test/john", tmp_path)
+    before, after = (np.median(log_f0(read_all(each))) for each in (DEMO / "test/john", tmp_path))
+    assert 12 * (after - before) / np.log(2) == pytest.approx(semitones, abs=0.6)
+
+
+@pytest.fixture(scope="module")
+def odd_audio(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("odd"), np.random.default_rng(0)
+    speech = soundfile.read(SENTENCE)[0][:32000]
+    silence, noise = np.zeros(24000), rng.normal(0, 0.05, 16000)
+    sounds = {
+        "plain": speech,
+        "quiet": speech * 1e-3,
+        "full-scale": np.clip(speech * 4, -1, 1),
+        "offset": speech + 0.2,
+        "gaps": np.r_[silence, speech[:16000], silence, speech[16000:], silence],
+        "one-channel": np.c_[np.zeros_like(speech), speech],
+        "30ms": speech[8000:8480],
+        "one-sample": speech[8000:8001],
+        "silence": silence,
+        "noise": noise,
+        "whisper": lfilter([0.3], [1, -1.3, 0.8], noise) * np.hanning(16000),
+        "child": utterance(420, 1.4),
+        "creak": utterance(55, 0.85),
+    }
+    for name, samples in sounds.items():
+        soundfile.write(folder / f"{name}.wav", samples, 16000, "FLOAT")
+    for rate in (8000, 22050, 96000):
+        soundfile.write(folder / f"{rate}.wav", soxr.resample(speech, 16000, rate), rate)
+    return folder
+
+
+@pytest.mark.parametrize("own_sample", [False, True])
+@pytest.mark.parametrize("method", METHODS)
+def test_odd_audio_keeps_its_rate_length_and_level(saved, odd_audio, tmp_path, method, own_sample):
+    route = ["--method", method, "--target", "ljspeech"] if own_sample else ["--mapping", method]
+    assert "Warning" not in ivc("convert", *route, odd_audio, tmp_path, cwd=saved).stderr
+    decibels = 6 if method == "refined" else 20  # the paper's methods convert the level too
+    for path in odd_audio.iterdir():
+        (before, rate), (after, new_rate) = map(soundfile.read, [path, tmp_path / path.name])
+        assert (len(after), new_rate) == (len(before), rate)
+        assert np.sum(np.abs(after) > 0.9999) <= 1, path.name
+        if len(before) > 8000 and before.any():
+            assert abs(20 * np.log10(after.std() / before.std())) < decibels, path.name
+    assert not soundfile.read(tmp_path / "silence.wav")[0].any()
+    assert np.abs(soundfile.read(tmp_path / "gaps.wav")[0][44000:60000]).max() < 1e-4
+    plain, one_channel = (tmp_path / name for name in ("plain.wav", "one-channel.wav"))
+    assert plain.read_bytes() == one_channel.read_bytes()
+
+
+def test_a_folder_is_mirrored_and_a_bad_file_costs_only_itself(saved, tmp_path):
+    names = ["ann/take 1.FLAC", "bob/take 1.flac", "bob/deep/é $(touch x).flac"]
+    for name in names:
+        (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(SENTENCE, tmp_path / "in" / name)
+    for stray in ("notes.txt", ".DS_Store", "ann/._take 1.FLAC", "ann/broken.wav"):
+        (tmp_path / "in" / stray).write_text("not audio")
+    done = attempt("convert", "--mapping", saved / "vtln", "in", "out", cwd=tmp_path)
+    assert done.returncode == 1
+    assert len(done.stderr.splitlines()) == 1
+    assert "ann/broken.wav" in done.stderr
+    written = [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
+    assert sorted(written) == sorted(
+        (tmp_path / "out" / name).with_suffix(".wav") for name in names
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("convert --target scrap.wav in/a.wav out.wav", ["scrap.wav", "too little speech"]),
+        ("convert --target VOICE in/a.wav in/a.wav", ["a.wav", "also an input"]),
+        ("convert --target in scrap.wav in/a.wav", ["a.wav", "also an input"]),
+        ("convert --target VOICE in in/new", ["in/new", "input folder"]),
+        ("convert --target VOICE twins out", ["out/a.wav", "two outputs"]),
+        ("convert --target VOICE in/a.wav twins", ["both files or both folders"]),
+        ("convert --target VOICE in/a.wav out.xyz", ["out.xyz", ".wav"]),
+        ("convert --target VOICE missing.wav out.wav", ["missing.wav", "not found"]),
+        ("convert --target VOICE --amount nan in/a.wav out.wav", ["amount", "0 to 1"]),
+        ("convert --target VOICE --model in in/a.wav out.wav", ["in", "extractor.mdl"]),
+        ("convert --mapping VOICE in/a.wav out.wav", ["Voice", "Mapping"]),
+        ("enroll scrap.wav in/a.wav", ["a.wav", "output"]),
+    ],
+)
+def test_refusals_lose_nothing(saved, tmp_path, command, words):
+    for name in ("in/a.wav", "twins/a.wav", "twins/a.flac", "scrap.wav"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        soundfile.write(
+            tmp_path / name, utterance(150, seconds=0.2 if "scrap" in name else 1), 16000
+        )
+
+    def files():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    before = files()
+    error = refused(*(saved / "john" if w == "VOICE" else w for w in command.split()), cwd=tmp_path)
+    assert all(word in error for word in words), error
+    assert files() == before
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_real_speech_gets_the_targets_pitch_statistics(shared, tmp_path, method):
+    corpus = shared / "speech/vcc2016"
+    voices = "--source", corpus / "enrol-a/SM1", "--target", corpus / "enrol-b/TF1"
+    ivc("convert", "--method", method, *voices, corpus / "test/SM1", tmp_path)
+    converted, target = (log_f0(read_all(each)) for each in (tmp_path, corpus / "enrol-b/TF1"))
+    assert np.exp(converted.mean() - target.mean()) == pytest.approx(1, abs=0.05)
+    assert converted.std() == pytest.approx(target.std(), rel=0.2)
