@@ -96,7 +96,8 @@ def ivectors(dim: int) -> None:
         "rm ie.acc",
     )
     ours = run(
-        f"train-tmatrix --ivector-dim {dim} --num-iters {ITERATIONS} ubm.mdl scp:feats.scp {dim}.mdl"
+        f"train-tmatrix --ivector-dim {dim} --num-iters {ITERATIONS}"
+        f" ubm.mdl scp:feats.scp {dim}.mdl"
     )
     aligning = 2 * C * (3 * F + 2) * frames
     products = C * dim * (dim + 2 * F)  # for one utterance's L and its projection

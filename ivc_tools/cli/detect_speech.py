@@ -24,5 +24,5 @@ def main(feats: str, vad: str) -> None:
     level = -1 if features.front_end and features.front_end.htk_compat else 0
     with write_table(vad) as write:
         for key, frames in features:
-            speech = detect_speech(frames[:, level]) if len(frames) else []
-            write(key, np.array(speech, np.float32))
+            levels = frames[:, level] if len(frames) else np.empty(0)
+            write(key, detect_speech(levels).astype(np.float32))

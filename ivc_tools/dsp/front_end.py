@@ -122,7 +122,7 @@ KALDI_DEFAULTS = FrontEnd(
 
 def parse_front_end(options: Iterable[str]) -> FrontEnd:
     """What compute-mfcc-feats would make of these `--name=value` options."""
-    types = {each.name: type(each.default) for each in fields(FrontEnd)}
+    types = {name: type(value) for name, value in vars(KALDI_DEFAULTS).items()}
     values: dict[str, Any] = {}
     for text in options:
         name, _, value = text.lower().removeprefix("--").partition("=")

@@ -47,7 +47,7 @@ def unwarp(hertz: Floats, alpha: float) -> Floats:
     identity at that Nyquist frequency, and stays so above it.
     """
     omega = np.minimum(2 * np.pi * hertz / ANALYSIS.rate, np.pi)
-    turn = 2 * np.arctan2(alpha * np.sin(omega), 1 + alpha * np.cos(omega))
+    turn: Floats = 2 * np.arctan2(alpha * np.sin(omega), 1 + alpha * np.cos(omega))
     return hertz - turn * ANALYSIS.rate / (2 * np.pi)
 
 

@@ -158,7 +158,8 @@ def bin_frequencies(front_end: FrontEnd) -> Floats:
 def triangles(mels: Floats, front_end: FrontEnd) -> Floats:
     """[M, len(mels)]: each filter's height at these points."""
     corners = mel_corners(front_end)
-    return np.maximum(0, 1 - np.abs(mels - corners[1:-1, None]) / (corners[1] - corners[0]))
+    distances: Floats = np.abs(mels - corners[1:-1, None]) / (corners[1] - corners[0])
+    return np.maximum(0, 1 - distances)
 
 
 @cache

@@ -11,6 +11,7 @@ from ivc_tools.dsp.envelope import log_envelope
 from ivc_tools.dsp.front_end import FrontEnd
 from ivc_tools.dsp.ltas import unwarp
 from ivc_tools.dsp.mfcc import frame_times
+from ivc_tools.dsp.pitch import FRAME_SHIFT
 from ivc_tools.dsp.psola import change_pitch
 from ivc_tools.errors import IvcError
 
@@ -22,10 +23,14 @@ DEEPEST_VALLEY = 1e-9  # below the spectrum's mean; keeps the normal equations w
 LARGEST_LOG_GAIN = 20.0  # 174 dB: more is no change of voice, but features of another kind
 
 
-def fit_all_pole(log_power: Floats, order: int) -> tuple[Floats, Floats]:
-    """Fit g / A(z) to spectra, [T, bins] from DC to Nyquist. Gives A, [T, 1 + order], and log g."""
+def fit_all_pole(log_power: Floats, order: int, widths: Floats) -> tuple[Floats, Floats]:
+    """Fit g / A(z) to spectra, [T, bins] from DC to Nyquist. Gives A, [T, 1 + order], and log g.
+
+    Each spectrum is first averaged over its own width, [T], in cycles a sample.
+    """
     peak = log_power.max(axis=1)
     autocorrelation = np.exp(log_power - peak[:, None]) @ _inverse_dft(log_power.shape[1], order)
+    autocorrelation *= np.sinc(widths[:, None] * np.arange(order + 1))
     autocorrelation[:, 0] *= 1 + DEEPEST_VALLEY
     polynomials, errors = levinson_durbin(autocorrelation)
     return polynomials, (np.log(errors) + peak) / 2
@@ -49,11 +54,20 @@ def levinson_durbin(autocorrelation: Floats) -> tuple[Floats, Floats]:
 
 
 def mfcc_ar(
-    mfcc: Floats, front_end: FrontEnd, rate: int, warp: float = 0.0
+    mfcc: Floats, front_end: FrontEnd, rate: int, warp: float = 0.0, f0: Floats | None = None
 ) -> tuple[Floats, Floats]:
-    """Each frame's all-pole filter, for audio at `rate`, with its spectrum warped for VTLN."""
-    hertz = np.linspace(0, rate / 2, rate // (2 * HERTZ_A_BIN) + 1)
-    return fit_all_pole(log_envelope(mfcc, front_end, unwarp(hertz, warp)), rate // HERTZ_A_POLE)
+    """Each frame's all-pole filter, for audio at `rate`, with its spectrum warped for VTLN.
+
+    Mel filters resolve a high voice's lowest harmonics, and the gap below its first. A filter that
+    kept those would put the old pitch back on a new excitation. So, given each frame's `f0`, the
+    spectrum is held level below it, and averaged over the width of one harmonic.
+    """
+    f0 = np.zeros(len(mfcc)) if f0 is None else f0
+    hertz = unwarp(np.linspace(0, rate / 2, rate // (2 * HERTZ_A_BIN) + 1), warp)
+    log_power = log_envelope(mfcc, front_end, hertz)
+    at_f0 = np.take_along_axis(log_power, np.searchsorted(hertz, f0)[:, None], axis=1)
+    np.copyto(log_power, at_f0, where=hertz < f0[:, None])
+    return fit_all_pole(log_power, rate // HERTZ_A_POLE, f0 / rate)
 
 
 def resynthesise(
@@ -79,9 +93,13 @@ def resynthesise(
     hop = round(FILTER_SHIFT * rate)
     centres = (np.arange(0, len(samples), hop) + hop / 2) / rate
     places = np.interp(centres, frame_times(len(mfcc), front_end), np.arange(len(mfcc)))
+    track = pitch[0] if pitch else np.zeros(1)
+    f0 = np.interp(centres / FRAME_SHIFT, np.arange(len(track)), track)
 
     def filters(cepstra: Floats, alpha: float) -> Callable[[slice], tuple[Floats, Floats]]:
-        return lambda some: mfcc_ar(_rows_at(cepstra, places[some]), front_end, rate, alpha)
+        return lambda some: mfcc_ar(
+            _rows_at(cepstra, places[some]), front_end, rate, alpha, f0[some]
+        )
 
     residual, log_gains = _filter(samples, hop, filters(mfcc, 0.0))
     if pitch:
@@ -92,7 +110,7 @@ def resynthesise(
 def _rows_at(rows: Floats, places: Floats) -> Floats:
     below = places.astype(int)
     above, share = np.minimum(below + 1, len(rows) - 1), (places - below)[:, None]
-    return (1 - share) * rows[below] + share * rows[above]
+    return np.asarray((1 - share) * rows[below] + share * rows[above])
 
 
 def _filter(
@@ -108,7 +126,7 @@ def _filter(
     """
     output = np.empty(len(signal), np.float32)
     log_gains = np.empty(-(-len(signal) // hop))
-    speech = np.zeros(hop)  # the end of the block before; a hop is longer than any filter
+    speech: Floats = np.zeros(hop)  # the end of the block before; a hop is longer than any filter
     for first in range(0, len(log_gains), FILTERS_AT_ONCE):
         some = slice(first, first + FILTERS_AT_ONCE)
         span = slice(first * hop, some.stop * hop)

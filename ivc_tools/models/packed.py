@@ -17,7 +17,7 @@ from scipy.linalg import cython_lapack
 
 from ivc_tools.arrays import Floats, Ints
 
-LAYOUT = (b"N", b"L")  # LAPACK's TRANSR and UPLO
+LAYOUT = (b"T", b"U")  # LAPACK's TRANSR and UPLO: the pair that OpenBLAS inverts fastest
 
 
 @cache
@@ -59,9 +59,9 @@ class Packing:
         return out
 
     def unpack(self, packed: Floats) -> Floats:
-        upper = np.zeros((self.n, self.n), np.float32)
-        _call("stfttr", self.n, packed, upper, self.n)
-        return upper + np.triu(upper, 1).T
+        lower = np.zeros((self.n, self.n), np.float32)
+        _call("stfttr", self.n, packed, lower, self.n)
+        return lower + np.tril(lower, -1).T
 
     def factor(self, packed: Floats) -> bool:
         """A ← its Cholesky factor. False if A is not positive definite."""

@@ -144,7 +144,7 @@ def _floored(covariance: Floats, floor: float) -> Floats:
         np.linalg.cholesky(symmetric - floor * np.eye(len(symmetric)))  # far cheaper than eigh
     except np.linalg.LinAlgError:
         values, vectors = np.linalg.eigh(symmetric)
-        return vectors * np.maximum(values, floor) @ vectors.T
+        return np.asarray(vectors * np.maximum(values, floor) @ vectors.T)
     return symmetric
 
 

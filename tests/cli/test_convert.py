@@ -180,11 +180,15 @@ def test_refusals_lose_nothing(saved, tmp_path, command, words):
     assert files() == before
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_real_speech_gets_the_targets_pitch_statistics(shared, tmp_path, method):
+@pytest.mark.parametrize(("source", "target"), [("SM1", "TF1"), ("SF2", "TM1")])
+def test_real_speech_gets_the_targets_pitch_statistics(shared, tmp_path, source, target):
     corpus = shared / "speech/vcc2016"
-    voices = "--source", corpus / "enrol-a/SM1", "--target", corpus / "enrol-b/TF1"
-    ivc("convert", "--method", method, *voices, corpus / "test/SM1", tmp_path)
-    converted, target = (log_f0(read_all(each)) for each in (tmp_path, corpus / "enrol-b/TF1"))
-    assert np.exp(converted.mean() - target.mean()) == pytest.approx(1, abs=0.05)
-    assert converted.std() == pytest.approx(target.std(), rel=0.2)
+    ivc("enroll", corpus / "enrol-a" / source, tmp_path / "source")
+    ivc("enroll", corpus / "enrol-b" / target, tmp_path / "target")
+    goal = log_f0(read_all(corpus / "enrol-b" / target))
+    for method in METHODS:
+        options = "--source=source", "--target=target", f"--method={method}"
+        ivc("convert", *options, corpus / "test" / source, method, cwd=tmp_path)
+        converted = log_f0(read_all(tmp_path / method))
+        assert np.exp(converted.mean() - goal.mean()) == pytest.approx(1, abs=0.05), method
+        assert converted.std() == pytest.approx(goal.std(), rel=0.2), method
