@@ -20,7 +20,7 @@ from ivc_tools.tables.text import read_groups
 
 GAUSSIANS, DIM, ITERATIONS = 128, 100, 5
 FOLDS, ENROLMENT = 4, 3
-RESAMPLINGS = 500
+RESAMPLINGS = 200
 
 FEATURES = """
 extract-mfcc data ark,scp:feats.ark,feats.scp
@@ -33,8 +33,8 @@ train-ubm --num-gauss {GAUSSIANS} scp:train.scp ubm.mdl
 train-tmatrix --ivector-dim {DIM} --num-iters {ITERATIONS} ubm.mdl scp:train.scp extractor.mdl
 extract-ivectors extractor.mdl scp:../speech.scp ark:ours.ark
 train-plda --speaker-dim {DIM} train.utt2spk ark:ours.ark plda.mdl
-ivc score-trials --extra-variance=0 plda.mdl enrol.spk2utt ark:ours.ark trials plain.scores
-ivc score-trials plda.mdl enrol.spk2utt ark:ours.ark trials ours.scores
+score-trials --extra-variance=0 plda.mdl enrol.spk2utt ark:ours.ark trials plain.scores
+score-trials plda.mdl enrol.spk2utt ark:ours.ark trials ours.scores
 """
 # The steps of Kaldi's sid/ scripts and its sre10 recipe, with a diagonal UBM.
 KALDI = f"""
@@ -60,7 +60,16 @@ ivector-plda-scoring --num-utts=ark:counts.ark plda \
   'ark:ivector-normalize-length ark:means.ark ark:- |' ark:kaldi.ark \
   'cut -d " " -f 1,2 trials |' kaldi.scores
 """
-SYSTEMS = {"kaldi": "Kaldi", "ours": "ivc-tools", "plain": "ivc-tools, `--extra-variance=0`"}
+MIXED = f"""
+train-plda --speaker-dim {DIM} train.utt2spk ark:kaldi.ark mixed.mdl
+score-trials mixed.mdl enrol.spk2utt ark:kaldi.ark trials mixed.scores
+"""
+SYSTEMS = {
+    "kaldi": "Kaldi",
+    "ours": "ivc-tools",
+    "plain": "ivc-tools, `--extra-variance=0`",
+    "mixed": "Kaldi's i-vectors, our PLDA and scoring",
+}
 
 
 def make(result: str, script: str, *arguments: object) -> None:
@@ -99,6 +108,7 @@ def run_fold(fold: int) -> list[np.ndarray]:
     speakers = write_lists(fold)
     make("ours.scores", OURS)
     make("kaldi.scores", KALDI)
+    make("mixed.scores", MIXED)
     scores, labels = zip(
         *(read_labelled_scores(f"{name}.scores", "trials") for name in SYSTEMS), strict=True
     )
@@ -128,7 +138,7 @@ def main() -> None:
     pooled, apart = detections(speakers), [detections(fold) for fold in folds]
     targets, others = len(pooled[0].targets), len(pooled[0].nontargets)
     print(f"{len(speakers)} speakers, {targets} target and {others} other trials\n")
-    print("| Toolkit | EER | minDCF | EER of each fold |\n|---|---|---|---|")
+    print("| System | EER | minDCF | EER of each fold |\n|---|---|---|---|")
     for name, whole, *parts in zip(SYSTEMS.values(), pooled, *apart, strict=True):
         eers = ", ".join(f"{100 * part.equal_error[0]:.2f}" for part in parts)
         print(f"| {name} | {whole.equal_error[0]:.2%} | {whole.min_dcf(0.01):.3f} | {eers} |")
@@ -137,7 +147,7 @@ def main() -> None:
     for chosen in np.random.default_rng(0).integers(
         len(speakers), size=(RESAMPLINGS, len(speakers))
     ):
-        kaldi, ours, _ = detections([speakers[n] for n in chosen])
+        kaldi, ours, *_ = detections([speakers[n] for n in chosen])
         gaps.append(100 * (ours.equal_error[0] - kaldi.equal_error[0]))
     low, high = np.percentile(gaps, [2.5, 97.5])
     print(f"\nOur EER less Kaldi's: {low:+.2f} to {high:+.2f} points (95%, resampling speakers)")
