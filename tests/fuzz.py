@@ -37,6 +37,7 @@ import soundfile
 from ivc_tools.arrays import Posteriors
 from ivc_tools.dsp.front_end import FrontEnd
 from ivc_tools.errors import IvcError
+from ivc_tools.evaluation.trials import read_labelled_scores, score_lines
 from ivc_tools.models.extractor import Extractor
 from ivc_tools.models.plda import Plda
 from ivc_tools.models.ubm import Ubm
@@ -184,6 +185,17 @@ def text_file():
     return [(name, seed.encode()) for name, seed in seeds.items()], lambda n: readers[n](n)
 
 
+def trial_list():
+    def parse(_):
+        with suppress(IvcError):
+            list(score_lines("trials", "st", "ab", lambda speakers, tests: speakers + 0.5 * tests))
+        assert_finite(read_labelled_scores("scores", "trials")[0])
+
+    Path("trials").write_text("s a target\ns b nontarget\nt a nontarget\n")
+    Path("scores").write_text("s a 1.5\ns b -2\nt a 1e-3\n")
+    return contents("trials", "scores"), parse
+
+
 def read_utterances(wavs):
     for utterance in list_utterances(wavs):
         assert_finite(utterance.load()[0])
@@ -247,7 +259,7 @@ def kaldi_model():
 TARGETS = {
     target.__name__: target
     for target in [
-        *(archive, script, specifier, text_file, data_dir),
+        *(archive, script, specifier, text_file, trial_list, data_dir),
         *(audio, wav_archive, model_file, kaldi_model),
     ]
 }
