@@ -43,7 +43,8 @@ def check(programs, clone):
     sentence = DEMO / "test/john/31.flac"
     run("ivc", "convert", "--target", DEMO / "test/cori", sentence, "out.wav", cwd=folder, env=env)
     assert soundfile.info(folder / "out.wav").frames == soundfile.info(sentence).frames
-    run("ivc", "report", "--help", env=env)
+    voices = "--input", sentence, "--target", DEMO / "test/cori"
+    run("ivc", "report", *voices, "out.wav", "page.html", cwd=folder, env=env)
     assert re.fullmatch(r"ivc-tools \S+", run("train-ubm", "--version", env=env))
 
     synthetic_corpus(folder / "speech", speakers=3)
