@@ -11,12 +11,14 @@ from scipy import fft
 
 from ivc_tools.arrays import Floats
 from ivc_tools.dsp.pitch import FRAME_SHIFT, voiced_runs
-from ivc_tools.dsp.sampling import frames_at, hann
+from ivc_tools.dsp.sampling import frames_at, hann, smooth
 
 _RATE = 8000  # the harmonics that are worth aligning lie below 4 kHz
 _SEARCH = 0.12  # of a period: how far a cycle's length may differ from the tracked one
-_PRE_EMPHASIS = 0.9
-_DRIFT_CYCLES = 9  # over which the place of the burst is averaged
+_STRAY_COST = 0.3  # in correlation, at the edge of that search
+_TRUST = (0.3, 0.6)  # a poorer match than this keeps the tracked period
+_FASTEST_DRIFT = 0.02  # of a cycle in each cycle, so that sliding does not bend the pitch
+_DRIFT_CYCLES = 8  # on each side, over which the place of the burst is averaged
 
 
 def place_marks(samples: Floats, rate: int, f0: Floats) -> list[Floats]:
@@ -25,10 +27,8 @@ def place_marks(samples: Floats, rate: int, f0: Floats) -> list[Floats]:
     if not trains:
         return []
     low = soxr.resample(samples / max(np.abs(samples).max(), 1e-20), rate, _RATE, "LQ")
-    bright = low.copy()
-    bright[1:] -= _PRE_EMPHASIS * low[:-1]
-    trains = _match_cycles(bright, trains)
-    energy = np.square(bright)
+    trains = _match_cycles(low, trains)
+    energy = np.square(low)
     trains = [_slide_to_bursts(energy, train) / _RATE for train in trains]
     return [train for train in trains if len(train) > 1]
 
@@ -60,11 +60,11 @@ def _match_cycles(signal: Floats, trains: list[Floats]) -> list[Floats]:
     likeness = cross[:, lags] / np.sqrt(power * own + 1e-20)  # (cycles, lags)
 
     stray = (lags[1:-1] + (step - periods)[:, None]) / (_SEARCH * scale)
-    best = 1 + np.argmax(np.where(abs(stray) <= 1, likeness[:, 1:-1] - 0.3 * stray**2, -9), axis=1)
+    scores = np.where(abs(stray) <= 1, likeness[:, 1:-1] - _STRAY_COST * stray**2, -np.inf)
+    best = 1 + scores.argmax(axis=1)
     a, b, c = (likeness[np.arange(len(best)), best + k] for k in (-1, 0, 1))
     vertex = np.clip(0.5 * (a - c) / np.minimum(a - 2 * b + c, -1e-9), -0.5, 0.5)
-    trust = np.clip((b - 0.3) / 0.3, 0, 1)  # a poor match says nothing: keep the tracked period
-    periods += trust * (step + lags[best] + vertex - periods)
+    periods += np.interp(b, _TRUST, (0, 1)) * (step + lags[best] + vertex - periods)
 
     pieces = np.split(periods, np.cumsum([len(train) - 1 for train in trains])[:-1])
     return [
@@ -82,14 +82,15 @@ def _slide_to_bursts(energy: Floats, train: Floats) -> Floats:
     angle = (2 * np.pi * (cycles - nearest)).astype(np.float32)
     weight = energy[times]
     real, imaginary, total = (
-        np.bincount(nearest, weight * part, len(train))
-        for part in (np.cos(angle), np.sin(angle), 1)
+        np.bincount(nearest, part, len(train))
+        for part in (weight * np.cos(angle), weight * np.sin(angle), weight)
     )
     bursts = (real + 1j * imaginary) / np.sqrt(total + 1e-20)
-    smooth = np.convolve(bursts, np.hanning(2 * _DRIFT_CYCLES + 1))[_DRIFT_CYCLES:-_DRIFT_CYCLES]
-    # At most 2% of a cycle in each cycle, so that sliding does not bend the pitch.
-    turns = np.unwrap(np.angle(smooth)) / (2 * np.pi)
-    drift = np.concatenate([[0], np.cumsum(np.clip(np.diff(turns), -0.02, 0.02))])
-    drift += np.angle(np.sum(smooth * np.exp(-2j * np.pi * drift))) / (2 * np.pi)
+    bursts = smooth(bursts, _DRIFT_CYCLES)
+    turns = np.unwrap(np.angle(bursts)) / (2 * np.pi)
+    drift = np.concatenate(
+        [[0], np.cumsum(np.clip(np.diff(turns), -_FASTEST_DRIFT, _FASTEST_DRIFT))]
+    )
+    drift += np.angle(np.sum(bursts * np.exp(-2j * np.pi * drift))) / (2 * np.pi)
     phase = index - drift
     return np.asarray(np.interp(np.arange(np.ceil(phase[0]), phase[-1]), phase, train))

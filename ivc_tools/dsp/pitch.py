@@ -22,7 +22,7 @@ _OCTAVE_BONUS = 0.03  # an octave: a periodic wave correlates at twice its perio
 _JUMP_COST = 1.2  # an octave between neighbouring frames
 _SWITCH_COST = 0.5  # between voiced and unvoiced
 _QUIET_DB = -28.0  # below the loud frames: from here down, voicing needs ever more evidence
-_QUIET_COST = 0.03  # a decibel
+_QUIET_COST = 0.04  # a decibel
 _SHORTEST_RUN = 4  # frames
 
 

@@ -31,7 +31,7 @@ def add_frames(samples: Floats, centres: Floats, frames: Floats) -> None:
 def hann(distance: Floats) -> Floats:
     """A Hann window that is 1 at distance 0, and 0 from ±1 outward."""
     angle = np.clip(distance, -1, 1).astype(np.float32, copy=False) * np.float32(np.pi)
-    return 0.5 + 0.5 * np.cos(angle)
+    return np.asarray(0.5 + 0.5 * np.cos(angle))
 
 
 def smooth(values: Floats, reach: int) -> Floats:
@@ -47,4 +47,5 @@ def smooth(values: Floats, reach: int) -> Floats:
 def interpolation(known: Floats, wanted: Floats) -> Floats:
     """The matrix that interpolates linearly, holding the end values, [known, wanted]."""
     place = np.interp(wanted, known, np.arange(len(known)))
-    return np.maximum(1 - np.abs(place - np.arange(len(known))[:, None]), 0).astype(np.float32)
+    distance = np.abs(place - np.arange(len(known))[:, None])
+    return np.asarray(np.maximum(1 - distance, 0), np.float32)

@@ -69,8 +69,8 @@ def _power_spectra(samples: Floats, centres: Floats, spacing: Floats) -> Floats:
     window = hann(offsets * (spacing * (2 / (_PERIODS * RATE))))
     frames = frames_at(samples, centres, size) * window
     frames -= window * (frames.sum(axis=1) / window.sum(axis=1))[:, None]
-    power: Floats = np.square(np.abs(fft.rfft(frames)))
-    return power / np.square(window).sum(axis=1, keepdims=True)
+    power = np.square(np.abs(fft.rfft(frames)))
+    return np.asarray(power / np.square(window).sum(axis=1, keepdims=True))
 
 
 def _band_means(power: Floats, centres: Floats, widths: Floats) -> Floats:

@@ -14,7 +14,7 @@ _LOUDNESS_WEIGHT = 0.4  # of c0, which would otherwise decide every match
 _VOICING_WEIGHT = 1.5
 _CONTEXT = (-3, 0, 3)  # frames
 _ROUNDS = 8
-_WARP_FRAMES = 800
+_WARP_FRAMES = 800  # of each speaker are enough to compare warps
 _PENALTY = 10.0
 _VARIANCE_FLOOR = 1e-3
 
@@ -47,10 +47,7 @@ def pair_frames(source: Frames, target: Frames, band: Band) -> tuple[Ints, Ints]
     for left in reversed(range(_ROUNDS)):
         keys = _in_context(moved @ transport(moved, theirs, _VARIANCE_FLOOR), source)
         step = 2 if left else 1  # neighbouring frames are alike: half will do, until the last round
-        here, there = (
-            np.arange(left % step, len(each) + left % step, step) % len(each)
-            for each in (ours, theirs)
-        )
+        here, there = (np.arange(len(each))[::step] for each in (ours, theirs))
         rows = np.concatenate([here, here[nearest(goal[there], keys[here])]])
         partners = np.concatenate([there[nearest(keys[here], goal[there])], there])
         moved = ours @ ridge(ours[rows], theirs[partners], _PENALTY)

@@ -16,7 +16,7 @@ _ROLL_OFF = 0.93  # of the Nyquist frequency: where a resampler's own filter beg
 _CLIFF = 3.5  # 30 dB, within `_CLIFF_POINTS` and for good: no voice falls so fast
 _CLIFF_POINTS = 5
 _TELEPHONE = (300.0, 4000.0)  # Hz: a band that ends within this may also begin late
-_THIN = 1.0  # 9 dB
+_THIN = 1.0  # 9 dB: it does, if the lowest harmonics are this far below the peak
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,13 @@ class Band:
         return envelopes @ interpolation(self.hertz, self.unwarp(self.hertz, alpha))
 
 
+WHOLE = Band(0, len(GRID))
+
+
 def find_band(envelopes: Floats, rate: int) -> Band:
     """The band of a recording, which may once have had a lower rate than it has now."""
     peaks = 0.5 * np.log(np.mean(np.exp(2 * envelopes), axis=0))  # a mean of power
-    stop = len(GRID) if rate >= RATE else int(np.searchsorted(GRID, _ROLL_OFF * rate / 2))
+    stop = int(np.searchsorted(GRID, _ROLL_OFF * min(rate, RATE) / 2))
     beyond = np.maximum.accumulate(peaks[::-1])[::-1]
     fall = beyond[:-_CLIFF_POINTS] - beyond[_CLIFF_POINTS:]
     cliffs = np.flatnonzero((fall > _CLIFF) & (GRID[_CLIFF_POINTS:] > _NARROWEST))

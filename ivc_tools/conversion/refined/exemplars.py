@@ -10,16 +10,19 @@ from ivc_tools.conversion.refined.band import Band
 from ivc_tools.conversion.refined.frames import Frames, shifted
 from ivc_tools.dsp.sampling import smooth
 
-_MOST = 4000  # frames: conversion time grows with them
+_MOST = 3000  # frames: conversion time grows with them
 _ORDER = 24
 _LOUDNESS_WEIGHT = 0.5
 _LIFTER = 0.3  # cepstrum k weighs (k / 5) to this power, so formants count for more than tilt
 _CONTEXT = ((-2, 0.6), (0, 1.0), (2, 0.6))  # frames, and their weights
 _VOICING_WEIGHT = 3.0
-_PITCH_WEIGHT = 15.0
-_VARIANCE = 2.5  # of the kernel: a handful of frames share the vote
-_PULL = 0.75
-_REACH = 2  # frames on each side over which the pull is smoothed
+_PITCH_WEIGHT = 25.0  # the lowest harmonics are right only in frames of nearly the same F0
+_VARIANCE = 6.0  # of the kernel: similar frames share the vote
+# The pull is what makes the voice the target's, and also what can turn one phoneme into another.
+_LONGEST_PULL = 3.5  # a longer one means that the target never made this sound
+_CONSONANT_SHARE = 0.4  # of the pull: consonants carry more of the words and less of the voice
+_VOWEL_ENERGY = (-2.0, -0.8)  # from 17 to 7 dB below the speech level, the share rises to one
+_REACH = 1  # frames on each side over which the pull is smoothed
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +30,16 @@ class Exemplars:
     keys: Floats  # [M, D]
     envelopes: Floats  # [M, points]
 
-    def attract(self, frames: Frames, band: Band, pitch_centre: float) -> Floats:
+    def attract(self, frames: Frames, band: Band, pitch_centre: float) -> Frames:
         keys = _keys(frames, band, pitch_centre)
         blocks = (keys[start : start + BLOCK] for start in range(0, len(keys), BLOCK))
         real = np.concatenate([closeness(b, self.keys, _VARIANCE) @ self.envelopes for b in blocks])
-        return frames.envelopes + _PULL * smooth(real - frames.envelopes, _REACH)
+        pull = real - frames.envelopes
+        length = np.linalg.norm(pull @ band.cosines(_ORDER), axis=1)
+        share = np.interp(band.energy(frames.envelopes), _VOWEL_ENERGY, (_CONSONANT_SHARE, 1))
+        share = np.where(frames.voiced, share, _CONSONANT_SHARE)
+        pull *= (share * _LONGEST_PULL / np.maximum(length, _LONGEST_PULL))[:, None]
+        return Frames(frames.envelopes + smooth(pull, _REACH), frames.f0)
 
 
 def collect_exemplars(target: Frames, band: Band, pitch_centre: float) -> Exemplars:
@@ -43,6 +51,8 @@ def _keys(frames: Frames, band: Band, pitch_centre: float) -> Floats:
     cepstra = frames.envelopes @ band.cosines(_ORDER)
     weights = (np.arange(cepstra.shape[1]) / 5) ** _LIFTER
     weights[0] = _LOUDNESS_WEIGHT
-    columns = [weight * weights * shifted(cepstra, steps) for steps, weight in _CONTEXT]
+    columns: list[Floats] = [
+        weight * weights * shifted(cepstra, steps) for steps, weight in _CONTEXT
+    ]
     columns += [_VOICING_WEIGHT * frames.voiced, _PITCH_WEIGHT * frames.log_pitch(pitch_centre)]
     return np.column_stack(columns).astype(np.float32)

@@ -1,8 +1,8 @@
 """What the paper's model expects of a pair, put in the terms of the refinement.
 
 It gives each speaker's envelope for every Gaussian of the UBM. Row c is the same sound in both, so
-the rows are a small parallel corpus. They vote on the warp, and they turn either speaker's frames
-into stand-ins for frames that the other did not record.
+the rows are a small parallel corpus. They vote on the warp, turn the target's frames into stand-ins
+for a source that said little, and give the plain conversion that a thinly learnt map leans on.
 """
 
 from dataclasses import dataclass
@@ -18,6 +18,9 @@ from ivc_tools.conversion.refined.frames import Frames
 
 _ORDER = 20
 _VARIANCE = 3.0  # of a frame's cepstra around its Gaussian's, widened to keep the shifts smooth
+_ROUNDS = 3
+_RELEVANCE = 8.0  # frames that weigh as much as one of the prior's means
+_OFFSET_RELEVANCE = 20.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +56,26 @@ def expect(prior: Prior | None, source: Frames, target: Frames, band: Band) -> E
         ours, theirs = (x.envelopes.mean(axis=0) if len(x) else flat for x in (source, target))
         return Expectation(ours[None], theirs[None], np.ones(1, np.float32))
     speakers = []
-    for latent in (prior.source_latent, prior.target_latent):
+    for latent, frames in ((prior.source_latent, source), (prior.target_latent, target)):
         envelopes = 0.5 * prior.log_spectra(latent, band.hertz)
         envelopes -= envelopes.max()
         level = 0.5 * np.log(prior.weights @ np.exp(2 * band.energy(envelopes)))
-        speakers.append((envelopes - level).astype(np.float32))
-    return Expectation(speakers[0], speakers[1], prior.weights)
+        speakers.append(adapt((envelopes - level).astype(np.float32), frames, band))
+    return Expectation(speakers[0], speakers[1], prior.weights.astype(np.float32))
+
+
+def adapt(means: Floats, frames: Frames, band: Band) -> Floats:
+    """Move the prior's means toward a speaker's frames: all together, and then each by MAP.
+
+    Each frame is compared with its own sound's mean. So the common offset is the speaker's and the
+    channel's, however few of the language's sounds the frames hold.
+    """
+    cosines = band.cosines(_ORDER)[:, 1:]
+    cepstra = frames.envelopes @ cosines
+    for _ in range(_ROUNDS):
+        shares = closeness(cepstra, means @ cosines, _VARIANCE)
+        counts = shares.sum(axis=0)[:, None]
+        errors = shares.T @ frames.envelopes - counts * means
+        offset = errors.sum(axis=0) / (len(frames) + _OFFSET_RELEVANCE)
+        means = means + offset
+    return np.asarray(means + (errors - counts * offset) / (counts + _RELEVANCE))

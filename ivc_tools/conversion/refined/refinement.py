@@ -18,12 +18,14 @@ from ivc_tools.conversion.refined.spread import Spread, fit_spread
 from ivc_tools.conversion.refined.timbre import Timbre
 from ivc_tools.errors import IvcError
 
-_ENOUGH_SOURCE = 600
-_ENOUGH_TARGET = 600
-_WARP_FRAMES = 300  # with this many frames, they and the prior have an equal say in the warp
-_S1 = 1.1
-_S2 = 0.5
-_DET = 1.0
+# In frames of speech, 100 a second.
+_ENOUGH_SOURCE = 1500  # to hold the language's sounds; fewer are made up with stand-ins
+_WARP_RELEVANCE = 300  # have as much say in the warp as the prior has
+_SOURCE_RELEVANCE = 40  # with so few of either speaker's, the learnt map counts for half
+_TARGET_RELEVANCE = 100
+
+_LAST_SPREAD = 1.15  # a little over one, since the filter smooths once more
+_MEASUREMENT_VARIANCE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,19 +36,21 @@ class Refinement:
     source_mean: Floats  # [points]
     source_covariance: Floats  # [points, points], to fill in what a narrow input lacks
     regression: Regression
-    spread: Spread
+    first_spread: Spread
     exemplars: Exemplars
-    spread2: Spread
+    last_spread: Spread
+    expectation: Expectation
+    trust: float  # the share of the learnt map; the expectation has the rest
 
     def map(self, frames: Frames) -> Floats:
         """The target's envelopes for source envelopes, at the pitch that they are to have."""
-        band = self.band
+        band, centre = self.band, self.pitch_centre
         warped = Frames(band.warp(frames.envelopes, self.alpha), frames.f0)
-        predicted = self.regression.predict(warped, band, frames.log_pitch(self.pitch_centre))
-        predicted = self.spread.restore(Frames(predicted, frames.f0)).envelopes
-        predicted += _DET * (warped.envelopes - coarse(warped.envelopes, band))
-        drawn = self.exemplars.attract(Frames(predicted, frames.f0), band, self.pitch_centre)
-        return self.spread2.restore(Frames(drawn, frames.f0)).envelopes if self.spread2 else drawn
+        predicted = Frames(self.regression.predict(warped, band, centre), frames.f0)
+        detailed = _with_detail(self.first_spread.restore(predicted), warped, band)
+        learnt = self.last_spread.restore(self.exemplars.attract(detailed, band, centre))
+        expected = self.expectation.convert(frames.envelopes, band, self.alpha)
+        return expected + self.trust * (learnt.envelopes - expected)
 
 
 def learn(
@@ -56,49 +60,52 @@ def learn(
     target_pitch: PitchProfile,
     prior: Prior | None,
 ) -> Refinement:
-    """The same two voices always give the same map."""
+    """Fit each step of `Refinement.map` in turn. The same two voices always give the same map."""
     if len(target.f0) == 0:
         raise IvcError("the target's audio is silent; give a sentence or more")
     band, centre = source.band & target.band, target_pitch.mean
     ours, theirs = source.frames(band), target.frames(band)
     ours = Frames(ours.envelopes, map_pitch(ours.f0, source_pitch, target_pitch))
     expectation = expect(prior, ours, theirs, band)
+    alpha = _choose_warp(ours, theirs, expectation, band)
+    trust = 1 / (1 + _SOURCE_RELEVANCE / max(len(ours), 1) + _TARGET_RELEVANCE / len(theirs))
 
-    costs = min(len(ours), len(theirs)) * warp_costs(ours, theirs, band)
-    costs += _WARP_FRAMES * expectation.warp_costs(band)
-    alpha = float(WARPS[np.argmin(costs + 1e-6 * np.abs(WARPS))])
+    # Alignment takes both speakers to have made the same sounds. One short sentence has not.
+    if len(ours) < _ENOUGH_SOURCE:
+        borrowed = thin_out(theirs, _ENOUGH_SOURCE - len(ours))
+        stand_ins = expectation.reversed().convert(borrowed.envelopes, band, -alpha)
+        ours = join([ours, Frames(stand_ins, borrowed.f0)])
 
-    ours, theirs = (
-        _fill_up(ours, _ENOUGH_SOURCE, theirs, expectation.reversed(), band, -alpha),
-        _fill_up(theirs, _ENOUGH_TARGET, ours, expectation, band, alpha),
-    )
     warped = Frames(band.warp(ours.envelopes, alpha), ours.f0)
     rows, partners = pair_frames(warped, theirs, band)
     regression = fit_regression(warped, rows, theirs[partners], band, centre)
-    predicted = regression.predict(warped, band, ours.log_pitch(centre))
-    r = Refinement(
+    predicted = Frames(regression.predict(warped, band, centre), ours.f0)
+    first_spread = fit_spread(predicted, theirs, band)
+    exemplars = collect_exemplars(theirs, band, centre)
+    detailed = _with_detail(first_spread.restore(predicted), warped, band)
+    last_spread = fit_spread(exemplars.attract(detailed, band, centre), theirs, band, _LAST_SPREAD)
+    return Refinement(
         band=band,
         alpha=alpha,
         pitch_centre=centre,
         source_mean=ours.envelopes.mean(axis=0),
-        source_covariance=covariance(ours.envelopes, 0.01).astype(np.float32),
+        source_covariance=covariance(ours.envelopes, _MEASUREMENT_VARIANCE).astype(np.float32),
         regression=regression,
-        spread=fit_spread(Frames(predicted, ours.f0), theirs, band, _S1),
-        exemplars=collect_exemplars(theirs, band, centre),
-        spread2=None,
-    )
-    import dataclasses
-
-    return dataclasses.replace(
-        r, spread2=fit_spread(Frames(r.map(ours), ours.f0), theirs, band, _S2)
+        first_spread=first_spread,
+        exemplars=exemplars,
+        last_spread=last_spread,
+        expectation=expectation,
+        trust=trust,
     )
 
 
-def _fill_up(
-    own: Frames, enough: int, other: Frames, expectation: Expectation, band: Band, alpha: float
-) -> Frames:
-    """Make up a shortage of a speaker's frames with the other's, converted by the prior."""
-    if len(own) >= enough or len(other) == 0:
-        return own
-    borrowed = thin_out(other, enough - len(own))
-    return join([own, Frames(expectation.convert(borrowed.envelopes, band, alpha), borrowed.f0)])
+def _choose_warp(source: Frames, target: Frames, expectation: Expectation, band: Band) -> float:
+    costs = min(len(source), len(target)) * warp_costs(source, target, band)
+    costs += _WARP_RELEVANCE * expectation.warp_costs(band)
+    return float(WARPS[np.argmin(costs + 1e-3 * np.abs(WARPS))])  # in a tie, the least warp
+
+
+def _with_detail(predicted: Frames, warped: Frames, band: Band) -> Frames:
+    """Put back the source's fine detail, which the regression does not predict."""
+    detail = warped.envelopes - coarse(warped.envelopes, band)
+    return Frames(predicted.envelopes + detail, predicted.f0)

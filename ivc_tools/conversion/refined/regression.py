@@ -12,14 +12,15 @@ from ivc_tools.conversion.refined.frames import Frames, shifted
 _ORDER = 20  # cepstra that are mapped; finer detail is the source's own, and keeps it natural
 _MOTION_ORDER = 8  # cepstra whose slope and curvature are inputs too
 _MOTION_REACH = 3  # frames
+# The weights put each input on the scale of a cepstrum, for the clusters and the penalties.
 _LOUDNESS_WEIGHT = 0.4
 _VOICING_WEIGHT = 3.0
 _PITCH_WEIGHT = 2.0
 _BIAS_WEIGHT = 3.0
-_CLUSTERS = 16
+_CLUSTERS = 32
 _CLUSTER_VARIANCE = 4.0
 _PENALTY = 10.0  # draws the global map toward no change
-_LOCAL_PENALTY = 300.0  # draws each cluster's map toward the global one
+_LOCAL_PENALTY = 100.0  # draws each cluster's map toward the global one
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +29,9 @@ class Regression:
     centres: Floats  # [K, inputs - 2]
     maps: Floats  # [K, inputs, points]
 
-    def predict(self, frames: Frames, band: Band, log_pitch: Floats) -> Floats:
-        """The target's smooth envelopes at the given pitch, [T, points]."""
-        inputs = _inputs(frames, band, self.mean, log_pitch)
+    def predict(self, frames: Frames, band: Band, pitch_centre: float) -> Floats:
+        """The target's smooth envelopes at the frames' pitch, [T, points]."""
+        inputs = _inputs(frames, band, self.mean, pitch_centre)
         shares = closeness(inputs[:, :-2], self.centres, _CLUSTER_VARIANCE)
         output = coarse(frames.envelopes, band)
         for share, matrix in zip(shares.T, self.maps, strict=True):
@@ -53,7 +54,7 @@ def fit_regression(
     the target's F0.
     """
     mean = source.envelopes.mean(axis=0)
-    inputs = _inputs(source, band, mean, np.zeros(len(source), np.float32))[rows]
+    inputs = _inputs(source, band, mean, pitch_centre)[rows]
     inputs[:, -2] = _PITCH_WEIGHT * partners.log_pitch(pitch_centre) * source.voiced[rows]
     change = partners.envelopes - coarse(source.envelopes, band)[rows]
     overall = ridge(inputs, change, _PENALTY)
@@ -66,7 +67,7 @@ def fit_regression(
     return Regression(mean, centres, np.stack(maps))
 
 
-def _inputs(frames: Frames, band: Band, mean: Floats, log_pitch: Floats) -> Floats:
+def _inputs(frames: Frames, band: Band, mean: Floats, pitch_centre: float) -> Floats:
     """Cepstra, their motion and voicing, which choose the cluster; then pitch and a constant."""
     cepstra = (frames.envelopes - mean) @ band.cosines(_ORDER)
     cepstra[:, 0] *= _LOUDNESS_WEIGHT
@@ -77,7 +78,7 @@ def _inputs(frames: Frames, band: Band, mean: Floats, log_pitch: Floats) -> Floa
         (after - before) / 2,
         (after + before) / 2 - now,
         _VOICING_WEIGHT * frames.voiced,
-        _PITCH_WEIGHT * log_pitch,
+        _PITCH_WEIGHT * frames.log_pitch(pitch_centre),
         np.full(len(frames), _BIAS_WEIGHT),
     ]
     return np.column_stack(columns).astype(np.float32)

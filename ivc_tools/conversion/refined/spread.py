@@ -26,7 +26,8 @@ class Spread:
         return Frames(np.where(frames.voiced[:, None], voiced, unvoiced), frames.f0)
 
 
-def fit_spread(converted: Frames, target: Frames, band: Band, strength: float) -> Spread:
+def fit_spread(converted: Frames, target: Frames, band: Band, strength: float = 1.0) -> Spread:
+    """Fit to the source's enrolment frames, converted as far as this step."""
     cosines = band.cosines(_ORDER)
     points, order = cosines.shape
     matrices = np.stack([np.eye(points, dtype=np.float32)] * 2)

@@ -22,11 +22,13 @@ from ivc_tools.dsp.spectra import (
 _ENERGY_SHARE = 0.7  # of the change in a frame's energy that the map asks for
 _PASSES = 2  # of measuring and filtering: one leaves the formants short of their height
 _GAIN_ORDER = 30  # cepstra: a finer filter rings
-_GAIN_REACH = 1  # frames on each side over which a gain is smoothed
+_GAIN_REACH = 2  # frames on each side over which a gain is smoothed
 _GAIN_LIMITS = (-5.0, 4.0)  # -43 to +35 dB
 _FADE = 1.25  # beyond the band, the filter flattens out within this ratio of frequency
-_RUMBLE_CUT = 1.0
-_GAIN = 1.0
+_PAUSE = (-4.5, -3.0)  # from 39 to 26 dB below the speech level, conversion fades in
+_PAUSE_REACH = 2  # frames
+_RUMBLE = (0.3, 0.8)  # of F0: a gain meant for the fundamental must not lift what lies below it
+_RUMBLE_CUT = 1.0  # 9 dB
 
 
 def convert(
@@ -37,10 +39,11 @@ def convert(
     new_f0: Floats,
     amount: float = 1.0,
 ) -> Floats:
-    """The same audio at the pitch `new_f0`, with `amount` of the change in spectrum."""
+    """The same audio, as loud, at the pitch `new_f0`, with `amount` of the change in spectrum."""
     if len(samples) == 0 or np.ptp(samples) == 0:
         return np.zeros(len(samples), np.float32)
-    pitch = new_f0[::STRIDE]
+    offset = np.median(samples)  # a changing gain would turn it into thumps
+    samples, pitch = samples - offset, new_f0[::STRIDE]
     measured = measure_envelopes(to_analysis_rate(samples, rate), f0[::STRIDE])
     band = refinement.band & find_band(measured, rate)
     wanted = _wanted_envelopes(measured, pitch, refinement, band, amount)
@@ -51,28 +54,30 @@ def convert(
     cosines, gains = band.cosines(_GAIN_ORDER), np.zeros_like(wanted)
     for left in reversed(range(_PASSES)):
         error = wanted - measure_envelopes(trial, pitch)[:, band.points]
-        gains = np.clip(
-            gains + _GAIN * smooth(error @ cosines @ cosines.T, _GAIN_REACH), *_GAIN_LIMITS
-        )
+        gains += smooth(error @ cosines @ cosines.T, _GAIN_REACH)
+        np.clip(gains, *_GAIN_LIMITS, out=gains)
         curves = _whole_filter(gains, wanted, band, pitch, amount)
         if left:
             trial = apply_gains(reference, RATE, *curves)
-    return apply_gains(pitched, rate, *curves)
+    output = apply_gains(pitched, rate, *curves)
+    loudness = samples.std(dtype=float) / (output.std(dtype=float) + 1e-30)
+    return np.asarray(loudness * output + offset, np.float32)
 
 
 def _wanted_envelopes(
     measured: Floats, pitch: Floats, refinement: Refinement, band: Band, amount: float
 ) -> Floats:
-    """What the output's envelopes should be within `band`, at the input's speech level."""
+    """What the output's envelopes should be within `band`, [T, points]."""
     learnt, own = refinement.band, measured[:, band.points]
     inside = slice(band.start - learnt.start, band.stop - learnt.start)
     energy = band.energy(own)
     level = speech_level(energy, pitch > 0)
     heard = np.maximum(own - level, FLOOR)
     mapped = refinement.map(Frames(_complete(heard, inside, refinement), pitch))[:, inside]
-    mapped -= (1 - _ENERGY_SHARE) * (band.energy(mapped) - band.energy(heard))[:, None]
-    wanted = own + amount * (mapped - heard)
-    return np.asarray(wanted + (level - speech_level(band.energy(wanted), pitch > 0)))
+    change = mapped - heard
+    change -= (1 - _ENERGY_SHARE) * (band.energy(mapped) - band.energy(heard))[:, None]
+    speaking = smooth(np.interp(energy - level, _PAUSE, (0, 1)).astype(np.float32), _PAUSE_REACH)
+    return np.asarray(own + amount * speaking[:, None] * change)
 
 
 def _complete(envelopes: Floats, inside: slice, refinement: Refinement) -> Floats:
@@ -98,8 +103,6 @@ def _whole_filter(
     outside = np.clip((beyond - 1) / (_FADE - 1), 0, 1).astype(np.float32)
     loudness = band.energy(wanted) - band.energy(wanted - gains)
     whole = (1 - outside) * (gains @ interpolation(band.hertz, hertz)) + outside * loudness[:, None]
-    below = (
-        np.clip((0.8 - hertz / np.maximum(pitch, 1)[:, None]) / 0.5, 0, 1) * (pitch > 0)[:, None]
-    )
-    whole -= amount * _RUMBLE_CUT * smooth(below.astype(np.float32), 1)
+    below = np.interp(hertz / np.maximum(pitch, 1)[:, None], _RUMBLE, (1, 0)) * (pitch > 0)[:, None]
+    whole -= amount * _RUMBLE_CUT * smooth(below, 1)
     return whole, hertz
