@@ -80,21 +80,24 @@ def front_end() -> None:
     compare(step, kaldi, ours, 4 * C * (2 * F + 1) * frames)
 
 
-def ivectors(dim: int) -> None:
+def ivectors(dim: int, one_iteration: bool) -> None:
     start(f"I-vectors, R = {dim}")
     utterances, frames = sizes()
     run("export-kaldi ubm.mdl ubm.dubm", "gmm-global-to-fgmm ubm.dubm ubm.fgmm")
     kaldi = run(
         f"ivector-extractor-init --ivector-dim={dim} --use-weights=false ubm.fgmm {dim}.ie",
         f"{POSTERIORS} ark:post.ark",
-        *[
-            "ivector-extractor-acc-stats --num-threads=1 --compute-auxf=false "
-            f"--update-variances=false {dim}.ie scp:feats.scp ark,s,cs:post.ark ie.acc",
-            f"ivector-extractor-est --num-threads=1 --diagonalize=false {dim}.ie ie.acc {dim}.ie",
-        ]
-        * ITERATIONS,
+    )
+    iteration = (
+        "ivector-extractor-acc-stats --num-threads=1 --compute-auxf=false "
+        f"--update-variances=false {dim}.ie scp:feats.scp ark,s,cs:post.ark ie.acc",
+        f"ivector-extractor-est --num-threads=1 --diagonalize=false {dim}.ie ie.acc {dim}.ie",
         "rm ie.acc",
     )
+    if one_iteration:
+        kaldi = sum([run(*iteration)] * ITERATIONS, kaldi)
+    else:
+        kaldi += run(*iteration * ITERATIONS)
     ours = run(
         f"train-tmatrix --ivector-dim {dim} --num-iters {ITERATIONS}"
         f" ubm.mdl scp:feats.scp {dim}.mdl"
@@ -102,7 +105,8 @@ def ivectors(dim: int) -> None:
     aligning = 2 * C * (3 * F + 2) * frames
     products = C * dim * (dim + 2 * F)  # for one utterance's L and its projection
     training = aligning + ITERATIONS * utterances * (2 * products + dim**3)
-    compare(f"`train-tmatrix`, R = {dim}", kaldi, ours, training)
+    caveat = f" (Kaldi: one iteration × {ITERATIONS})" if one_iteration else ""
+    compare(f"`train-tmatrix`, R = {dim}{caveat}", kaldi, ours, training)
     compare(
         f"`extract-ivectors`, R = {dim}",
         run(

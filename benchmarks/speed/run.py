@@ -22,6 +22,11 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a folder for about 12 GB of files")
     parser.add_argument("--parallel", type=Path, help="VCC 2016; by default, beside the background")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument(
+        "--short",
+        action="store_true",
+        help="at R = 800, time one of Kaldi's iterations for all five",
+    )
     args = parser.parse_args()
     background = args.background.resolve()
     parallel = (args.parallel or background.parent / "vcc2016").resolve()
@@ -32,8 +37,8 @@ def main() -> None:
     corpus.prepare(background, 2000)
     parts = {
         "front-end": against_kaldi.front_end,
-        "400": partial(against_kaldi.ivectors, 400),
-        "800": partial(against_kaldi.ivectors, 800),
+        "400": partial(against_kaldi.ivectors, 400, False),
+        "800": partial(against_kaldi.ivectors, 800, args.short),
         "plda": against_kaldi.back_end,
         "conversion": partial(commands.conversion, parallel),
         "commands": partial(commands.every_command, parallel),

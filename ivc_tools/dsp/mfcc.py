@@ -21,6 +21,7 @@ SPEECH_LEVEL = 0.1  # the RMS of loud speech after `normalize_level`
 FLOOR = np.finfo(np.float32).eps  # Kaldi's floor under every logarithm
 FRAMES_AT_ONCE = 256  # a block of spectra stays in the cache
 FILTERS_AT_ONCE = 16
+NOISE_LENGTH = 1 << 18  # samples, after which the dither repeats
 
 
 def extract_mfcc(samples: Floats, rate: int, front_end: FrontEnd) -> Floats:
@@ -85,8 +86,16 @@ def _condition(samples: Floats, rate: int, front_end: FrontEnd) -> Floats:
     level = speech_level(signal, front_end.window_size) if front_end.normalize_level else 0
     signal = signal * np.float32(FULL_SCALE * (SPEECH_LEVEL / level if level else 1))
     if front_end.dither:
-        signal += front_end.dither * np.random.default_rng(0).standard_normal(len(signal), "f")
+        for start in range(0, len(signal), NOISE_LENGTH):
+            stretch = signal[start : start + NOISE_LENGTH]
+            stretch += front_end.dither * _noise()[: len(stretch)]
     return signal
+
+
+@cache
+def _noise() -> Floats:
+    """The same dither for every recording, so that the same audio gives the same features."""
+    return np.random.default_rng(0).standard_normal(NOISE_LENGTH, np.float32)
 
 
 def frame_times(count: int, front_end: FrontEnd) -> Floats:

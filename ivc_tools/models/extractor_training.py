@@ -15,9 +15,10 @@ import numpy as np
 from ivc_tools.arrays import Floats
 from ivc_tools.errors import IvcError
 from ivc_tools.models.extractor import BaumWelch, Extractor
-from ivc_tools.models.identity import require_same_model
+from ivc_tools.models.identity import require_same_model, require_shapes
 from ivc_tools.models.ivectors import COLUMNS_A_TASK, GAUSSIANS_A_TASK, IvectorSolver
-from ivc_tools.models.packed import Packing
+from ivc_tools.models.lapack import add_product
+from ivc_tools.models.symmetric import Symmetric
 from ivc_tools.models.ubm import Ubm
 from ivc_tools.parallel import for_each_slice
 
@@ -36,6 +37,15 @@ class ExtractorStats:
     prior: Floats  # U·H, packed
     gain: float
     utterances: int
+
+    def __post_init__(self) -> None:
+        dim = self.linear.shape[-1] if self.linear.ndim else 0
+        size = dim * (dim + 1) // 2
+        require_shapes(
+            "statistics",
+            quadratic_sums=(self.quadratic, (self.counts.size, size)),
+            prior_sums=(self.prior, (size,)),
+        )
 
     def __add__(self, other: "ExtractorStats") -> "ExtractorStats":
         ids = {"one part": self.extractor_id, "another": other.extractor_id}
@@ -74,48 +84,49 @@ def accumulate(
 ) -> ExtractorStats:
     """The E-step. The sums are large, so threads add to their own parts of them, in place."""
     solver = IvectorSolver(extractor, threads)
-    num_gauss, size = solver.table.shape
-    sums = np.zeros((num_gauss + 1, size), np.float32)  # A, and one more row for H
+    quadratic = np.zeros(solver.table.shape, np.float32)
     linear = np.zeros((extractor.ubm.means.size, extractor.dim), np.float32)
-    totals, gain = np.zeros(num_gauss + 1), 0.0
+    prior, totals = np.zeros(quadratic.shape[1], np.float32), np.zeros(len(quadratic))
 
-    def add(counts: Floats, firsts: Floats) -> float:
-        posterior = solver.infer((counts, firsts), second_moments=True)
-        weights = np.column_stack([counts, counts.sum(axis=1) > 0])  # silence is no utterance
+    def add(counts: Floats, firsts: Floats, heard: Floats) -> float:
+        posterior = solver.posterior((counts, firsts))
 
         def add_quadratic(some: slice) -> None:
-            sums[:, some] += weights.T @ posterior.second_moments[:, some]
+            add_product(quadratic[:, some], counts, posterior.second_moments[:, some])
+            prior[some] += heard @ posterior.second_moments[:, some]
 
         def add_linear(some: slice) -> None:
-            linear[some] += firsts[:, some].T @ posterior.ivectors
+            add_product(linear[some], firsts[:, some], posterior.ivectors)
 
-        for_each_slice(add_quadratic, size, COLUMNS_A_TASK, threads)
+        for_each_slice(add_quadratic, len(prior), COLUMNS_A_TASK, threads)
         for_each_slice(add_linear, len(linear), ROWS_A_TASK, threads)
-        totals[:] += weights.sum(axis=0, dtype=np.float64)
-        return float(posterior.gains.sum())
+        return posterior.gain
 
-    for batch in batches:
-        gain += add(*batch)
-    return ExtractorStats(
-        extractor.id, totals[:-1], sums[:-1], linear, sums[-1], gain, round(totals[-1])
-    )
+    gain, utterances = 0.0, 0
+    for counts, firsts in batches:
+        heard = counts.any(axis=1)  # silence is no utterance
+        gain += add(counts, firsts, heard.astype(np.float32))
+        totals += counts.sum(axis=0, dtype=np.float64)
+        utterances += int(heard.sum())
+    return ExtractorStats(extractor.id, totals, quadratic, linear, prior, gain, utterances)
 
 
 def update(extractor: Extractor, stats: ExtractorStats, threads: int = 1) -> Extractor:
     """The M-step."""
     if not stats.utterances:
         raise IvcError("there are no frames of speech to train on")
-    packing = Packing(extractor.dim)
+    if stats.linear.shape != (extractor.ubm.means.size, extractor.dim):
+        raise IvcError("the statistics have another size than the extractor; accumulate them again")
+    matrix = Symmetric(extractor.dim)
+    matrix.unpack(stats.prior)
+    root = np.linalg.cholesky(matrix.lower / stats.utterances)  # which reads only that triangle
     linear, loadings = stats.linear.reshape(extractor.loadings.shape), extractor.loadings.copy()
-    prior = packing.unpack(stats.prior).astype(np.float64) / stats.utterances
-    root = np.linalg.cholesky(prior).astype(np.float32)
 
     def solve(some: slice) -> None:
         for c in range(some.start, some.stop):
-            quadratic = stats.quadratic[c].copy()
-            if stats.counts[c] > STARVED and packing.factor(quadratic):
-                loadings[c] = linear[c]
-                packing.solve(quadratic, loadings[c])
+            matrix.unpack(stats.quadratic[c])
+            if stats.counts[c] > STARVED and matrix.solve(solution := linear[c].copy()):
+                loadings[c] = solution
         loadings[some] = np.tensordot(loadings[some], root, 1)
 
     for_each_slice(solve, len(loadings), GAUSSIANS_A_TASK, threads)

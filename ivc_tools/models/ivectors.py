@@ -5,7 +5,7 @@ product with that table, which reads it once a batch rather than once an utteran
 """
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,71 +13,97 @@ import numpy as np
 from ivc_tools.arrays import Floats
 from ivc_tools.errors import IvcError
 from ivc_tools.models.extractor import UTTERANCES_A_TASK, BaumWelch, Extractor, Speech
-from ivc_tools.models.packed import Packing
+from ivc_tools.models.symmetric import Symmetric
 from ivc_tools.parallel import for_each_slice
 
-COLUMNS_A_TASK = 4096
+COLUMNS_A_TASK = 8192
 GAUSSIANS_A_TASK = 16
 PROJECTIONS_A_TASK = 128
 
 
 @dataclass(frozen=True, eq=False)
-class Inference:
+class Posterior:
+    """What training needs to know of w."""
+
     ivectors: Floats  # φ, [B, R]
-    gains: Floats  # log p(X | T) − log p(X | T = 0) = (φᵀ L φ − log |L|) / 2, [B]
-    second_moments: Floats  # E[w wᵀ] = L⁻¹ + φ φᵀ, packed, if asked for; the next batch reuses it
+    second_moments: Floats  # E[w wᵀ] = L⁻¹ + φ φᵀ, packed; the next batch overwrites them
+    gain: float  # log p(X | T) − log p(X | T = 0) = Σ (φᵀ L φ − log |L|) / 2
 
 
 class IvectorSolver:
     def __init__(self, extractor: Extractor, threads: int = 1) -> None:
-        self.threads = threads
-        self.packing = Packing(extractor.dim)
-        self.extractor = extractor
-        loadings = extractor.loadings
-        self.table = np.empty((len(loadings), self.packing.size), np.float32)
-        self.scratch = threading.local()  # so that threads can share a solver
+        self.extractor, self.threads = extractor, threads
+        self.matrix = Symmetric(extractor.dim)
+        self.table = np.empty((extractor.ubm.num_gauss, self.matrix.packed_size), np.float32)
+        self._scratch = threading.local()  # so that threads can share a solver
 
         def fill(some: slice) -> None:
-            weighted = extractor.ubm.solve(loadings[some], some)
-            for c in range(some.start, some.stop):
-                self.packing.pack(loadings[c].T @ weighted[c - some.start], self.table[c])
+            loadings = extractor.loadings[some]
+            for t, weighted, row in zip(
+                loadings, extractor.ubm.solve(loadings, some), self.table[some], strict=True
+            ):
+                self.matrix.pack((t.T @ weighted).T, row)
 
-        for_each_slice(fill, len(loadings), GAUSSIANS_A_TASK, threads)
+        for_each_slice(fill, len(self.table), GAUSSIANS_A_TASK, threads)
 
-    def infer(self, batch: BaumWelch, *, second_moments: bool = False) -> Inference:
-        counts, firsts = batch
-        packing, size = self.packing, len(counts)
-        if len(getattr(self.scratch, "precisions", ())) < size:
-            self.scratch.precisions = np.empty((size, packing.size), np.float32)
-        precisions = self.scratch.precisions[:size]
-        ivectors, gains = np.empty((size, packing.n), np.float32), np.empty(size)
+    def ivectors(self, batch: BaumWelch) -> Floats:
+        """φ, [B, R]."""
+        precisions, ivectors = self._precisions(batch), self._projections(batch)
+        self._with_each(precisions, lambda u: self.matrix.solve(ivectors[u : u + 1]))
+        return ivectors
 
-        def sum_precisions(some: slice) -> None:
-            np.matmul(counts, self.table[:, some], out=precisions[:, some])
+    def posterior(self, batch: BaumWelch) -> Posterior:
+        packed, projections = self._precisions(batch), self._projections(batch)
+        ivectors, log_dets = np.zeros_like(projections), np.empty(len(packed))
 
-        def project(some: slice) -> None:
-            ubm, loadings = self.extractor.ubm, self.extractor.loadings
+        def invert(u: int) -> bool:
+            matrix = self.matrix
+            log_dets[u] = matrix.invert()
+            matrix.times(projections[u], ivectors[u])
+            matrix.add_outer(ivectors[u])
+            matrix.pack(matrix.lower, packed[u])
+            return bool(np.isfinite(log_dets[u]))
+
+        self._with_each(packed, invert)
+        fit = np.sum(projections * ivectors, dtype=np.float64)
+        return Posterior(ivectors, packed, float(fit - log_dets.sum()) / 2)
+
+    def _precisions(self, batch: BaumWelch) -> Floats:
+        """L − I = Σ_c n_c T_cᵀ Σ_c⁻¹ T_c, packed."""
+        counts, size = batch[0], self.matrix.packed_size
+        if len(getattr(self._scratch, "packed", ())) < len(counts):
+            self._scratch.packed = np.empty((len(counts), size), np.float32)
+        packed: Floats = self._scratch.packed[: len(counts)]
+
+        def fill(some: slice) -> None:
+            np.matmul(counts, self.table[:, some], out=packed[:, some])
+
+        for_each_slice(fill, size, COLUMNS_A_TASK, self.threads)
+        return packed
+
+    def _projections(self, batch: BaumWelch) -> Floats:
+        """L φ = Σ_c T_cᵀ Σ_c⁻¹ f_c, [B, R]."""
+        firsts, ubm = batch[1], self.extractor.ubm
+        projections = np.empty((len(firsts), self.extractor.dim), np.float32)
+
+        def fill(some: slice) -> None:
             weighted = ubm.solve(firsts[some].T.reshape(*ubm.means.shape, -1))
-            ivectors[some] = np.tensordot(weighted, loadings, ([0, 1], [0, 1]))
+            projections[some] = np.tensordot(weighted, self.extractor.loadings, ([0, 1], [0, 1]))
 
-        def solve(some: slice) -> None:
+        for_each_slice(fill, len(firsts), PROJECTIONS_A_TASK, self.threads)
+        return projections
+
+    def _with_each(self, precisions: Floats, work: Callable[[int], bool]) -> None:
+        """Call `work(u)` with utterance u's L in `matrix`. It says whether L was sound."""
+
+        def run(some: slice) -> None:
             for u in range(some.start, some.stop):
-                precision, ivector, projection = precisions[u], ivectors[u], ivectors[u].copy()
-                precision[packing.diagonal] += 1
-                if not packing.factor(precision):
-                    raise IvcError(
-                        "an i-vector cannot be solved for; do the features fit the model?"
-                    )
-                packing.solve(precision, ivector)
-                gains[u] = (projection @ ivector - packing.log_det(precision)) / 2
-                if second_moments:
-                    packing.invert(precision)
-                    packing.add_outer(precision, ivector)
+                self.matrix.unpack(precisions[u])
+                self.matrix.diagonal += 1
+                if not work(u):
+                    raise IvcError("no i-vector can be found; do the features fit the model?")
 
-        for_each_slice(sum_precisions, packing.size, COLUMNS_A_TASK, self.threads)
-        for_each_slice(project, size, PROJECTIONS_A_TASK, self.threads)
-        for_each_slice(solve, size, UTTERANCES_A_TASK, self.threads)
-        return Inference(ivectors, gains, precisions if second_moments else precisions[:0])
+        for_each_slice(run, len(precisions), UTTERANCES_A_TASK, self.threads)
 
 
 def extract_ivectors(
@@ -85,5 +111,5 @@ def extract_ivectors(
 ) -> Iterator[Floats]:
     """One i-vector an utterance. One with no frames gets the prior's mean, zero."""
     solver = IvectorSolver(extractor, threads)
-    for inference in map(solver.infer, extractor.baum_welch(utterances, threads)):
-        yield from inference.ivectors
+    for ivectors in map(solver.ivectors, extractor.baum_welch(utterances, threads)):
+        yield from ivectors

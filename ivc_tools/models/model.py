@@ -46,7 +46,7 @@ class Model:
     def ivectors(self, utterances: Iterable[Floats]) -> Floats:
         """[N, R], from each utterance's frames of speech."""
         batches = self.extractor.baum_welch((frames, None) for frames in utterances)
-        found = [self.solver.infer(batch).ivectors for batch in batches]
+        found = [self.solver.ivectors(batch) for batch in batches]
         return np.concatenate([np.empty((0, self.extractor.dim), np.float32), *found])
 
     def latent(self, utterances: Iterable[Floats]) -> Floats:

@@ -65,3 +65,8 @@ def test_speech_is_found_between_pauses_and_digital_silence():
     levels = np.r_[np.full(900, -100), rng.normal(20, 2, 50), rng.normal(70, 8, 100)]
     np.testing.assert_array_equal(detect_speech(levels), np.arange(1050) >= 950)
     assert not detect_speech(np.full(100, -100.0)).any()
+
+
+def test_dither_on_silence_has_kaldis_level():
+    energies = extract_mfcc(np.zeros(300_000), 16000, parse_front_end(["--dither=2"]))[:, 0]
+    np.testing.assert_allclose(np.exp(energies), 400 * 2**2, rtol=0.35)
