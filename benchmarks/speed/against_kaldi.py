@@ -15,6 +15,7 @@ from scipy.special import softmax
 from timing import Cost, best_of, heading, row, run
 
 from ivc_tools.models.extractor import Extractor
+from ivc_tools.models.ubm_start import GROWING, SETTLING
 from ivc_tools.models.ubm_training import UbmStats
 from ivc_tools.tables.stored import load
 from ivc_tools.tables.table import open_table
@@ -70,12 +71,12 @@ def front_end() -> None:
     )
     log = run("gmm-global-acc-stats k.dubm ark:held-out.ark k.acc").log
     goal = float(re.findall(r"likelihood per frame = (\S+)", log)[-1])
-    for iterations in range(1, 31):
+    for iterations in range(1, 9):
         ours = run(f"train-ubm --num-gauss {C} --num-iters {iterations} scp:feats.scp our.ubm")
         run("acc-ubm our.ubm ark:held-out.ark our.stats")
         if (reached := load("our.stats", UbmStats).objective) >= goal:
             break
-    frames = iterations * sizes()[1] + 10 * 200 * C
+    frames = iterations * sizes()[1] + (sum(GROWING) // 2 + sum(SETTLING)) * C
     step = f"`train-ubm`, to a held-out likelihood of {reached:.2f} against {goal:.2f}"
     compare(step, kaldi, ours, 4 * C * (2 * F + 1) * frames)
 

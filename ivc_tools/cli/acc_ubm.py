@@ -22,4 +22,4 @@ def main(ubm: str, feats: str, stats: str, vad: str | None, threads: int) -> Non
     model = load(ubm, Ubm)
     features = Features(feats, vad)
     features.require_fit(model, ubm)
-    save(stats, accumulate(model, (frames for _, (frames, _) in features.speech()), threads))
+    save(stats, accumulate(model, features.speech_frames(), threads))

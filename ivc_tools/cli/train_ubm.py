@@ -29,9 +29,11 @@ def main(
 
     It starts from a model fitted to a sample of the frames, which is what --num-iters 0 writes.
     """
+    from dataclasses import replace
     from functools import partial
 
     from ivc_tools.errors import blaming
+    from ivc_tools.models.ubm_start import initialise
     from ivc_tools.models.ubm_training import train
     from ivc_tools.progress import log_objective
     from ivc_tools.tables.features import Features
@@ -41,15 +43,9 @@ def main(
     refuse_overwrite(filter(None, [feats, vad, mfcc_config]), [ubm])
     features = Features(feats, vad, once=False)
     front_end = features.settle_front_end(mfcc_config)
+    report = partial(log_objective, "log likelihood per frame")
     with blaming(feats):
-        model = train(
-            lambda: (frames for _, (frames, _) in features.speech()),
-            num_gauss,
-            num_iters,
-            full=covariance == "full",
-            front_end=front_end,
-            seed=seed,
-            threads=threads,
-            report=partial(log_objective, "log likelihood per frame"),
-        )
+        start = initialise(features.speech_frames(), num_gauss, covariance == "full", seed, threads)
+        start = replace(start, front_end=front_end)
+        model = train(start, features.speech_frames, num_iters, threads, report)
     save(ubm, model)

@@ -104,7 +104,7 @@ def accumulate(
 
     gain, utterances = 0.0, 0
     for counts, firsts in batches:
-        heard = counts.any(axis=1)  # silence is no utterance
+        heard = counts.sum(axis=1) > 0  # silence is no utterance
         gain += add(counts, firsts, heard.astype(np.float32))
         totals += counts.sum(axis=0, dtype=np.float64)
         utterances += int(heard.sum())

@@ -1,4 +1,4 @@
-"""Training the UBM by EM: a start from a sample of frames, statistics that add, and an update."""
+"""Training the UBM by EM: statistics that add, and an update."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -7,17 +7,12 @@ from functools import partial
 import numpy as np
 
 from ivc_tools.arrays import Floats
-from ivc_tools.dsp.front_end import FrontEnd
 from ivc_tools.errors import IvcError
 from ivc_tools.models.identity import require_same_model
 from ivc_tools.models.ubm import Ubm
 from ivc_tools.parallel import parallel_map
 
 FRAMES_A_TASK = 8192
-SAMPLE_A_GAUSSIAN = 200  # frames that the start is fitted to
-SMALLEST_SAMPLE = 20_000
-SEEDING_A_GAUSSIAN = 20  # frames that the first means are picked from
-STARTING_ITERATIONS = 10
 FEWEST_FRAMES_A_GAUSSIAN = 10
 STARVED = 3.0  # frames: a Gaussian with fewer keeps its mean and covariance
 VARIANCE_FLOOR = 1e-3  # of the variance of all frames
@@ -49,7 +44,7 @@ class UbmStats:
 def accumulate(ubm: Ubm, utterances: Iterable[Floats], threads: int = 1) -> UbmStats:
     """The E-step."""
     nothing = _block_stats(ubm, np.empty((0, ubm.dim)))
-    return sum(parallel_map(partial(_block_stats, ubm), _blocks(utterances), threads), nothing)
+    return sum(parallel_map(partial(_block_stats, ubm), in_blocks(utterances), threads), nothing)
 
 
 def _block_stats(ubm: Ubm, frames: Floats) -> UbmStats:
@@ -60,7 +55,7 @@ def _block_stats(ubm: Ubm, frames: Floats) -> UbmStats:
     return UbmStats(ubm.id, moments.astype(np.float64), log_likelihood, len(frames))
 
 
-def _blocks(utterances: Iterable[Floats]) -> Iterator[Floats]:
+def in_blocks(utterances: Iterable[Floats]) -> Iterator[Floats]:
     """The same frames, in blocks that are each worth a thread's while."""
     held: list[Floats] = []
     count = 0
@@ -76,7 +71,7 @@ def _blocks(utterances: Iterable[Floats]) -> Iterator[Floats]:
 
 def update(ubm: Ubm, stats: UbmStats) -> Ubm:
     """The M-step, worked in the standardised coordinates of the statistics."""
-    _require_frames(stats.frames, ubm.num_gauss)
+    require_frames(stats.frames, ubm.num_gauss)
     counts = stats.moments[:, 0]
     averages = stats.moments[:, 1:] / np.maximum(counts, STARVED)[:, None]
     means, products = averages[:, : ubm.dim], averages[:, ubm.dim :]
@@ -109,7 +104,7 @@ def _keep_constant_features(ubm: Ubm, stats: UbmStats, covariances: Floats) -> N
     covariances[where] = np.maximum(ubm.covariances[where], covariances[where])
 
 
-def _require_frames(frames: int, num_gauss: int) -> None:
+def require_frames(frames: int, num_gauss: int) -> None:
     if frames < FEWEST_FRAMES_A_GAUSSIAN * num_gauss:
         raise IvcError(
             f"{frames} frames cannot support {num_gauss} Gaussians, which need "
@@ -117,79 +112,14 @@ def _require_frames(frames: int, num_gauss: int) -> None:
         )
 
 
-def initialise(
-    utterances: Iterable[Floats], num_gauss: int, full: bool, seed: int, threads: int = 1
-) -> Ubm:
-    """Spread means over a sample of the frames, and run diagonal EM on that sample."""
-    rng = np.random.default_rng(seed)
-    sample = _sample(utterances, max(SMALLEST_SAMPLE, SAMPLE_A_GAUSSIAN * num_gauss), rng)
-    _require_frames(len(sample), num_gauss)
-    variance = np.where(np.ptp(sample, axis=0) > 0, sample.var(axis=0, dtype=np.float64), 1)
-    candidates = sample[: max(SMALLEST_SAMPLE // 10, SEEDING_A_GAUSSIAN * num_gauss)]
-    standard = (candidates - candidates.mean(axis=0)) / np.sqrt(variance)
-    ubm = Ubm(
-        weights=np.full(num_gauss, 1 / num_gauss),
-        means=candidates[_spread(standard.astype(np.float32), num_gauss, rng)].astype(np.float64),
-        covariances=np.tile(variance / 4, (num_gauss, 1)),
-    )
-    for _ in range(STARTING_ITERATIONS):
-        ubm = update(ubm, accumulate(ubm, [sample], threads))
-    return replace(ubm, covariances=ubm.covariances[:, None] * np.eye(ubm.dim)) if full else ubm
-
-
-def _sample(utterances: Iterable[Floats], size: int, rng: np.random.Generator) -> Floats:
-    """`size` frames in random order, in one pass: each draws a ticket, and the lowest stay."""
-    kept: list[Floats] = []
-    tickets: list[Floats] = []
-    bar = 1.0
-
-    def thin() -> None:
-        drawn = np.concatenate(tickets)
-        lowest = np.argsort(drawn)[:size]
-        kept[:], tickets[:] = [np.concatenate(kept)[lowest]], [drawn[lowest]]
-
-    for block in _blocks(utterances):
-        drawn = rng.random(len(block))
-        kept.append(block[drawn < bar])
-        tickets.append(drawn[drawn < bar])
-        if sum(map(len, tickets)) > 2 * size:
-            thin()
-            bar = tickets[0][-1]
-    if not kept:
-        return np.empty((0, 0))
-    thin()
-    return kept[0]
-
-
-def _spread(points: Floats, count: int, rng: np.random.Generator) -> list[int]:
-    """Greedy k-means++: of a few draws far from the points picked so far, keep the most useful."""
-    norms = np.einsum("nf,nf->n", points, points)
-    nearest = np.full(len(points), 4 * norms.max() + 1)  # farther than any two points are apart
-    picked = []
-    for _ in range(count):
-        odds = np.cumsum(nearest, dtype=np.float64)
-        draws = np.searchsorted(odds, odds[-1] * rng.random(4))
-        distances = norms[draws, None] + norms - 2 * points[draws] @ points.T
-        outcomes = np.minimum(np.maximum(distances, 0), nearest)
-        best = outcomes.sum(axis=1).argmin()
-        picked.append(int(draws[best]))
-        nearest = outcomes[best]
-    return picked
-
-
 def train(
+    ubm: Ubm,
     utterances: Callable[[], Iterable[Floats]],
-    num_gauss: int,
     iterations: int,
-    *,
-    full: bool = False,
-    front_end: FrontEnd | None = None,
-    seed: int = 0,
     threads: int = 1,
     report: Callable[[int, float], object] = lambda iteration, objective: None,
 ) -> Ubm:
-    """`utterances` is called once a pass."""
-    ubm = replace(initialise(utterances(), num_gauss, full, seed, threads), front_end=front_end)
+    """`utterances` is called once an iteration."""
     for iteration in range(1, iterations + 1):
         stats = accumulate(ubm, utterances(), threads)
         report(iteration, stats.objective)

@@ -101,6 +101,9 @@ class Features:
                 self._require_length(key, frames, len(posteriors.indices), self._posteriors.name)
             yield key, (frames, posteriors)
 
+    def speech_frames(self) -> Iterator[Floats]:
+        return (frames for _, (frames, _) in self.speech())
+
     def _require_length(self, key: str, frames: Floats, length: int, other: str) -> None:
         if length != len(frames):
             raise IvcError(

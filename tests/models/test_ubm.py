@@ -6,9 +6,16 @@ from planted import draw_frames, joint_densities, naive_posteriors, planted_ubm
 from scipy.optimize import linear_sum_assignment
 
 from ivc_tools.errors import IvcError
-from ivc_tools.models.ubm_training import accumulate, train, update
+from ivc_tools.models import ubm_training
+from ivc_tools.models.ubm_start import initialise
+from ivc_tools.models.ubm_training import accumulate, update
 
 both_forms = pytest.mark.parametrize("full", [False, True])
+
+
+def train(utterances, num_gauss, iterations, full=False, seed=0, threads=1, **options):
+    start = initialise(utterances(), num_gauss, full, seed, threads)
+    return ubm_training.train(start, utterances, iterations, threads, **options)
 
 
 @both_forms
@@ -56,7 +63,7 @@ def test_the_seed_decides_the_model_and_the_threads_do_not():
     rng = np.random.default_rng(3)
     utterances = np.split(draw_frames(rng, planted_ubm(rng), 30_000), 100)
     first, same, other = (
-        train(lambda: utterances, 8, 2, seed=seed, threads=threads).id
+        train(lambda: utterances, 80, 2, seed=seed, threads=threads).id
         for seed, threads in [(0, 1), (0, 3), (1, 1)]
     )
     assert first == same != other
