@@ -43,7 +43,7 @@ for figure; do
   sizes)
     for n in 1 3 12 24; do
       for method in refined no-prior; do
-        score "$vcc" $method-$n "${SIZES_JUDGE-}" --method $method --sentences $n
+        score "$vcc" $method-$n "" --method $method --sentences $n
       done
       score "$vcc" ivector-$n --quick --method ivector --sentences $n
     done

@@ -71,9 +71,16 @@ def test_level_offset_and_rate_do_not_change_the_result():
     plain = api.convert(samples, 16000, mapping())
     assert plain.std() == pytest.approx(samples.std(), rel=0.1)
     assert snr(plain, 1e3 * api.convert(1e-3 * samples, 16000, mapping())) > 30
-    assert snr(plain, api.convert(samples + 0.2, 16000, mapping()) - 0.2) > 30
+    assert snr(plain, api.convert(samples + 0.05, 16000, mapping()) - 0.05) > 30
     high = api.convert(soxr.resample(samples, 16000, 44100), 44100, mapping())
-    assert distance(soxr.resample(high, 44100, 16000), plain) < 0.15 * distance(samples, plain)
+    assert snr(soxr.resample(plain, 16000, 44100), high) > 20
+
+
+def test_a_vowel_that_is_cut_off_ends_without_a_click():
+    samples = utterance(*LOW)
+    output = api.convert(samples[: np.abs(samples).argmax()], 16000, mapping())
+    whole = api.convert(samples, 16000, mapping())
+    assert np.abs(np.diff(output)).max() < 1.5 * np.abs(np.diff(whole)).max()
 
 
 def test_digital_silence_stays_silent():

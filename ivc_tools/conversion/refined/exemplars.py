@@ -51,8 +51,7 @@ def _keys(frames: Frames, band: Band, pitch_centre: float) -> Floats:
     cepstra = frames.envelopes @ band.cosines(_ORDER)
     weights = (np.arange(cepstra.shape[1]) / 5) ** _LIFTER
     weights[0] = _LOUDNESS_WEIGHT
-    columns: list[Floats] = [
-        weight * weights * shifted(cepstra, steps) for steps, weight in _CONTEXT
-    ]
+    weighted: Floats = weights * cepstra
+    columns = [weight * shifted(weighted, steps) for steps, weight in _CONTEXT]
     columns += [_VOICING_WEIGHT * frames.voiced, _PITCH_WEIGHT * frames.log_pitch(pitch_centre)]
     return np.column_stack(columns).astype(np.float32)

@@ -9,7 +9,7 @@ from ivc_tools.conversion.refined.band import Band, find_band
 from ivc_tools.conversion.refined.frames import FLOOR, Frames, speech_level
 from ivc_tools.conversion.refined.refinement import Refinement
 from ivc_tools.dsp.psola import change_pitch
-from ivc_tools.dsp.sampling import interpolation, smooth
+from ivc_tools.dsp.sampling import hann, interpolation, smooth
 from ivc_tools.dsp.spectra import (
     GRID,
     RATE,
@@ -19,7 +19,9 @@ from ivc_tools.dsp.spectra import (
     to_analysis_rate,
 )
 
+_EDGE = 0.01  # seconds at each end over which conversion fades in
 _ENERGY_SHARE = 0.7  # of the change in a frame's energy that the map asks for
+_ENERGY_LIMITS = (-1.0, 0.4)  # -9 to +3.5 dB: more makes open vowels surge
 _PASSES = 2  # of measuring and filtering: one leaves the formants short of their height
 _GAIN_ORDER = 30  # cepstra: a finer filter rings
 _GAIN_REACH = 2  # frames on each side over which a gain is smoothed
@@ -42,8 +44,20 @@ def convert(
     """The same audio, as loud, at the pitch `new_f0`, with `amount` of the change in spectrum."""
     if len(samples) == 0 or np.ptp(samples) == 0:
         return np.zeros(len(samples), np.float32)
-    offset = np.median(samples)  # a changing gain would turn it into thumps
-    samples, pitch = samples - offset, new_f0[::STRIDE]
+    # An offset would become thumps and a cut-off end a click, so both pass by unconverted.
+    body = np.asarray(samples - np.median(samples), np.float32)
+    rise = 1 - hann(np.arange(min(int(_EDGE * rate), len(body))) / (_EDGE * rate))
+    body[: len(rise)] *= rise
+    body[::-1][: len(rise)] *= rise
+    output = _synthesise(body, rate, refinement, f0, new_f0, amount)
+    output *= body.std(dtype=float) / (output.std(dtype=float) + 1e-30)
+    return np.asarray(output + (samples - body), np.float32)
+
+
+def _synthesise(
+    samples: Floats, rate: int, refinement: Refinement, f0: Floats, new_f0: Floats, amount: float
+) -> Floats:
+    pitch = new_f0[::STRIDE]
     measured = measure_envelopes(to_analysis_rate(samples, rate), f0[::STRIDE])
     band = refinement.band & find_band(measured, rate)
     wanted = _wanted_envelopes(measured, pitch, refinement, band, amount)
@@ -59,9 +73,7 @@ def convert(
         curves = _whole_filter(gains, wanted, band, pitch, amount)
         if left:
             trial = apply_gains(reference, RATE, *curves)
-    output = apply_gains(pitched, rate, *curves)
-    loudness = samples.std(dtype=float) / (output.std(dtype=float) + 1e-30)
-    return np.asarray(loudness * output + offset, np.float32)
+    return apply_gains(pitched, rate, *curves)
 
 
 def _wanted_envelopes(
@@ -74,8 +86,8 @@ def _wanted_envelopes(
     level = speech_level(energy, pitch > 0)
     heard = np.maximum(own - level, FLOOR)
     mapped = refinement.map(Frames(_complete(heard, inside, refinement), pitch))[:, inside]
-    change = mapped - heard
-    change -= (1 - _ENERGY_SHARE) * (band.energy(mapped) - band.energy(heard))[:, None]
+    louder = band.energy(mapped) - band.energy(heard)
+    change = mapped - heard + (np.clip(_ENERGY_SHARE * louder, *_ENERGY_LIMITS) - louder)[:, None]
     speaking = smooth(np.interp(energy - level, _PAUSE, (0, 1)).astype(np.float32), _PAUSE_REACH)
     return np.asarray(own + amount * speaking[:, None] * change)
 
