@@ -81,9 +81,14 @@ def front_end() -> None:
     compare(step, kaldi, ours, 4 * C * (2 * F + 1) * frames)
 
 
-def ivectors(dim: int, one_iteration: bool) -> None:
-    start(f"I-vectors, R = {dim}")
+def extraction_flops(dim: int) -> tuple[float, float]:
+    """Of aligning all frames; and of each utterance's L and its projection, in all."""
     utterances, frames = sizes()
+    return 2 * C * (3 * F + 2) * frames, utterances * C * dim * (dim + 2 * F)
+
+
+def training(dim: int, one_iteration: bool) -> None:
+    start(f"Training T, R = {dim}")
     run("export-kaldi ubm.mdl ubm.dubm", "gmm-global-to-fgmm ubm.dubm ubm.fgmm")
     kaldi = run(
         f"ivector-extractor-init --ivector-dim={dim} --use-weights=false ubm.fgmm {dim}.ie",
@@ -103,11 +108,15 @@ def ivectors(dim: int, one_iteration: bool) -> None:
         f"train-tmatrix --ivector-dim {dim} --num-iters {ITERATIONS}"
         f" ubm.mdl scp:feats.scp {dim}.mdl"
     )
-    aligning = 2 * C * (3 * F + 2) * frames
-    products = C * dim * (dim + 2 * F)  # for one utterance's L and its projection
-    training = aligning + ITERATIONS * utterances * (2 * products + dim**3)
+    aligning, products = extraction_flops(dim)
+    flops = aligning + ITERATIONS * (2 * products + sizes()[0] * dim**3)
     caveat = f" (Kaldi: one iteration × {ITERATIONS})" if one_iteration else ""
-    compare(f"`train-tmatrix`, R = {dim}{caveat}", kaldi, ours, training)
+    compare(f"`train-tmatrix`, R = {dim}{caveat}", kaldi, ours, flops)
+
+
+def extraction(dim: int) -> None:
+    """Each side with the extractor that it trained."""
+    start(f"Extraction, R = {dim}")
     compare(
         f"`extract-ivectors`, R = {dim}",
         run(
@@ -115,7 +124,7 @@ def ivectors(dim: int, one_iteration: bool) -> None:
             "scp:feats.scp ark,s,cs:- ark:scratch.ark"
         ),
         run(f"extract-ivectors {dim}.mdl scp:feats.scp ark:{dim}.ark"),
-        aligning + utterances * (products + dim**3 / 3),
+        sum(extraction_flops(dim)) + sizes()[0] * dim**3 / 3,
     )
     print(f"\nOur i-vectors are within {worst_error(dim):.0e} of float64 ones.")
 

@@ -13,7 +13,6 @@ import corpus
 import scale
 
 ROOT = Path(__file__).resolve().parents[2]
-PARTS = ("front-end", "400", "800", "plda", "conversion", "commands", "cores", "growth", "paper")
 
 
 def main() -> None:
@@ -21,7 +20,7 @@ def main() -> None:
     parser.add_argument("background", type=Path, help="speech, one folder a speaker")
     parser.add_argument("work", type=Path, help="a folder for about 12 GB of files")
     parser.add_argument("--parallel", type=Path, help="VCC 2016; by default, beside the background")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--only", nargs="+", metavar="PART", help="such as train-400 or paper")
     parser.add_argument(
         "--short",
         action="store_true",
@@ -30,15 +29,12 @@ def main() -> None:
     args = parser.parse_args()
     background = args.background.resolve()
     parallel = (args.parallel or background.parent / "vcc2016").resolve()
-    paths = [str(ROOT / "bin"), os.environ["PATH"], os.environ.get("KALDI_BIN", "")]
-    os.environ["PATH"] = os.pathsep.join(filter(None, paths))
-    args.work.mkdir(parents=True, exist_ok=True)
-    os.chdir(args.work)
-    corpus.prepare(background, 2000)
     parts = {
         "front-end": against_kaldi.front_end,
-        "400": partial(against_kaldi.ivectors, 400, False),
-        "800": partial(against_kaldi.ivectors, 800, args.short),
+        "train-400": partial(against_kaldi.training, 400, False),
+        "extract-400": partial(against_kaldi.extraction, 400),
+        "train-800": partial(against_kaldi.training, 800, args.short),
+        "extract-800": partial(against_kaldi.extraction, 800),
         "plda": against_kaldi.back_end,
         "conversion": partial(commands.conversion, parallel),
         "commands": partial(commands.every_command, parallel),
@@ -46,7 +42,14 @@ def main() -> None:
         "growth": scale.growth,
         "paper": scale.paper,
     }
-    for name in args.only:
+    if unknown := set(args.only or ()) - set(parts):
+        parser.error(f"no part {unknown.pop()}; choose from {', '.join(parts)}")
+    paths = [str(ROOT / "bin"), os.environ["PATH"], os.environ.get("KALDI_BIN", "")]
+    os.environ["PATH"] = os.pathsep.join(filter(None, paths))
+    args.work.mkdir(parents=True, exist_ok=True)
+    os.chdir(args.work)
+    corpus.prepare(background, 2000)
+    for name in args.only or parts:
         parts[name]()
 
 

@@ -35,9 +35,14 @@ class Symmetric(threading.local):
     def solve(self, rows: Floats) -> bool:
         """rows ← rows A⁻¹, if A is positive definite. `lower` becomes its Cholesky factor."""
         bind("spotrf", "L", self.n, self.lower, INFO)()
-        if definite := bool(self.diagonal.min() > 0):
+        if not self.diagonal.min() > 0:
+            return False
+        if len(rows) == 1:  # for which LAPACK's routine is several times slower
+            for side in "NT":
+                bind("strsv", "L", side, "N", self.n, self.lower, rows[0], 1)()
+        else:
             bind("spotrs", "L", self.n, len(rows), self.lower, rows.T, INFO)()
-        return definite
+        return True
 
     def invert(self) -> float:
         """A ← A⁻¹. Gives the old log |A|, or NaN if A was not positive definite."""

@@ -119,7 +119,8 @@ class Ubm:
 
     def align(self, frames: Floats) -> Iterator["Alignment"]:
         """The frames' alignment to the Gaussians, block by block."""
-        step = max(64, SCORES_AT_ONCE // self.num_gauss)
+        blocks = max(1, len(frames) // max(64, SCORES_AT_ONCE // self.num_gauss))
+        step = max(1, -(-len(frames) // blocks))  # even blocks: a short last one would be slow
         for start in range(0, len(frames), step):
             monomials = self.monomials(frames[start : start + step])
             scores = monomials @ self.coefficients
