@@ -24,7 +24,7 @@ def main() -> None:
     parser.add_argument(
         "--short",
         action="store_true",
-        help="at R = 800, time one of Kaldi's iterations for all five",
+        help="at R = 800, time a fifth of the slowest iterations",
     )
     args = parser.parse_args()
     background = args.background.resolve()
@@ -40,7 +40,7 @@ def main() -> None:
         "commands": partial(commands.every_command, parallel),
         "cores": scale.cores,
         "growth": scale.growth,
-        "paper": scale.paper,
+        "paper": partial(scale.paper, args.short),
     }
     if unknown := set(args.only or ()) - set(parts):
         parser.error(f"no part {unknown.pop()}; choose from {', '.join(parts)}")

@@ -16,7 +16,7 @@ def heavy_steps(feats: str, dim: int, iterations: int) -> dict[str, str]:
 def cores() -> None:
     heading("Two cores against one", "Step", "One core, s", "Two cores, s", "Ratio")
     for dim, skip in [(400, 0), (800, 1)]:
-        for name, command in list(heavy_steps("scp:feats.scp", dim, 2).items())[skip:]:
+        for name, command in list(heavy_steps("scp:feats.scp", dim, 1).items())[skip:]:
             one, two = (run(command, cores=n).seconds for n in (1, 2))
             row(
                 f"`{name}`" + ("" if "ubm" in name else f", R = {dim}"),
@@ -42,13 +42,16 @@ def growth() -> None:
         row(f"`{name}`", small.cpu, large.cpu, f"{large.cpu / small.cpu:.1f}x", *peaks)
 
 
-def paper() -> None:
+def paper(short: bool) -> None:
     heading("The paper's scale, on two cores", "Step", "Seconds", "CPU s", "MB")
     write_perturbed("paper", 18_447, 734)
-    steps = heavy_steps("ark:paper.ark", 800, 10)
+    steps = heavy_steps("ark:paper.ark", 800, 2 if short else 10)
     steps["train-plda"] = "train-plda --speaker-dim 200 paper.utt2spk ark:scale.ark scale.plda"
     total = Cost()
     for name, command in steps.items():
-        total += (cost := run(command, cores=2))
-        row(f"`{name}`", cost.seconds, cost.cpu, round(cost.megabytes))
+        cost, label = run(command, cores=2), f"`{name}`"
+        if short and name == "train-tmatrix":
+            cost, label = sum([cost] * 5, Cost()), f"{label} (two iterations × 5)"
+        total += cost
+        row(label, cost.seconds, cost.cpu, round(cost.megabytes))
     row("all", total.seconds, total.cpu, round(total.megabytes))
