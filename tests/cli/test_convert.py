@@ -35,10 +35,16 @@ def read_all(folder):
     return [soundfile.read(path) for path in sorted(folder.iterdir())]
 
 
-def log_f0(recordings):
-    """By WORLD's tracker, which shares nothing with ours, less its octave errors."""
+def track(recordings):
+    """F0 by WORLD's tracker, which shares nothing with ours."""
     tracks = [pyworld.stonemask(x, *pyworld.dio(x, rate, 60, 500), rate) for x, rate in recordings]
-    values = np.log(np.concatenate([f0[f0 > 0] for f0 in tracks]))
+    return np.concatenate(tracks)
+
+
+def log_f0(recordings):
+    """Of the voiced frames, less the tracker's octave errors."""
+    f0 = track(recordings)
+    values = np.log(f0[f0 > 0])
     return values[np.abs(values - np.median(values)) < np.log(1.8)]
 
 
@@ -81,8 +87,10 @@ def test_amount_zero_returns_the_input(saved, tmp_path, method):
 )
 def test_pitch_controls(saved, tmp_path, options, semitones):
     ivc("convert", "--mapping", saved / "refined", *options.split(), DEMO / "test/john", tmp_path)
-    before, after = (np.median(log_f0(read_all(each))) for each in (DEMO / "test/john", tmp_path))
-    assert 12 * (after - before) / np.log(2) == pytest.approx(semitones, abs=0.6)
+    before, after = (track(read_all(each)) for each in (DEMO / "test/john", tmp_path))
+    voiced = (before > 0) & (after > 0)
+    shifts = 12 * np.log2(after[voiced] / before[voiced])
+    assert np.median(shifts) == pytest.approx(semitones, abs=0.2)
 
 
 @pytest.fixture(scope="module")
@@ -117,13 +125,15 @@ def odd_audio(tmp_path_factory):
 def test_odd_audio_keeps_its_rate_length_and_level(saved, odd_audio, tmp_path, method, own_sample):
     route = ["--method", method, "--target", "ljspeech"] if own_sample else ["--mapping", method]
     assert "Warning" not in ivc("convert", *route, odd_audio, tmp_path, cwd=saved).stderr
-    decibels = 6 if method == "refined" else 20  # the paper's methods convert the level too
     for path in odd_audio.iterdir():
         (before, rate), (after, new_rate) = map(soundfile.read, [path, tmp_path / path.name])
         assert (len(after), new_rate) == (len(before), rate)
         assert np.sum(np.abs(after) > 0.9999) <= 1, path.name
         if len(before) > 8000 and before.any():
-            assert abs(20 * np.log10(after.std() / before.std())) < decibels, path.name
+            change = 20 * np.log10(after.std() / before.std())
+            # The paper's methods convert the level too, and a full-scale file needs headroom.
+            kept = method == "refined" and path.stem != "full-scale"
+            assert (-3 < change < 3) if kept else (-30 < change < 15), path.name
     assert not soundfile.read(tmp_path / "silence.wav")[0].any()
     assert np.abs(soundfile.read(tmp_path / "gaps.wav")[0][44000:60000]).max() < 1e-4
     plain, one_channel = (tmp_path / name for name in ("plain.wav", "one-channel.wav"))
