@@ -1,5 +1,7 @@
 """More cores, more utterances, and the paper's scale."""
 
+import sys
+
 from corpus import write_perturbed
 from timing import Cost, heading, row, run
 
@@ -13,17 +15,21 @@ def heavy_steps(feats: str, dim: int, iterations: int) -> dict[str, str]:
     }
 
 
+PRODUCTS = (
+    "import numpy; from ivc_tools.parallel import *; a = numpy.ones((2000, 2000), 'f'); "
+    "for_each_slice(lambda _: a @ a, 30, 1, available_threads())"
+)
+
+
 def cores() -> None:
     heading("Two cores against one", "Step", "One core, s", "Two cores, s", "Ratio")
-    for dim, skip in [(400, 0), (800, 1)]:
-        for name, command in list(heavy_steps("scp:feats.scp", dim, 1).items())[skip:]:
-            one, two = (run(command, cores=n).seconds for n in (1, 2))
-            row(
-                f"`{name}`" + ("" if "ubm" in name else f", R = {dim}"),
-                one,
-                two,
-                f"{one / two:.2f}x",
-            )
+    steps = {"bare matrix products, for comparison": f'{sys.executable} -c "{PRODUCTS}"'}
+    for dim in (400, 800):
+        for name, command in heavy_steps("scp:feats.scp", dim, 1).items():
+            steps[f"`{name}`" if "ubm" in name else f"`{name}`, R = {dim}"] = command
+    for name, command in steps.items():
+        one, two = (run(command, cores=n).seconds for n in (1, 2))
+        row(name, one, two, f"{one / two:.2f}x")
 
 
 def growth() -> None:

@@ -9,7 +9,8 @@ Baum-Welch statistics n_c = Σ_t P(c | x_t) and f_c = Σ_t P(c | x_t) (x_t − m
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from ivc_tools.arrays import Floats, Posteriors
 from ivc_tools.errors import IvcError
 from ivc_tools.models.identity import fingerprint, require_shapes
 from ivc_tools.models.ubm import Ubm
-from ivc_tools.parallel import batched, for_each_slice
+from ivc_tools.parallel import batched, parallel_map
 
 UTTERANCES_A_BATCH = 256  # enough for the matrix products to run near the machine's peak
 UTTERANCES_A_TASK = 8
@@ -58,23 +59,25 @@ class Extractor:
         return flat.reshape(self.ubm.means.shape)
 
     def baum_welch(self, utterances: Iterable[Speech], threads: int = 1) -> Iterator[BaumWelch]:
-        statistics = partial(self._batch_statistics, threads=threads)
-        return map(statistics, batched(utterances, UTTERANCES_A_BATCH))
+        """The statistics, in batches. Later utterances are read while earlier ones are aligned."""
+        tasks = batched(utterances, UTTERANCES_A_TASK)
+        each = chain.from_iterable(parallel_map(self._statistics, tasks, threads))
+        return map(_stack, batched(each, UTTERANCES_A_BATCH))
 
-    def _batch_statistics(self, batch: list[Speech], threads: int) -> BaumWelch:
+    def _statistics(self, utterances: list[Speech]) -> list[tuple[Floats, Floats]]:
+        """Each one's n, [C], and f, [C, F]."""
         aligner = self.aligner or self.ubm
         means = (self.ubm.means - aligner.centre).astype(np.float32)
-        counts = np.empty((len(batch), len(means)), np.float32)
-        firsts = np.empty((len(batch), *means.shape), np.float32)
+        moments = (_moments(aligner, *speech) for speech in utterances)
+        return [
+            (each[:, 0].copy(), each[:, 1:] * aligner.scale - each[:, :1] * means)
+            for each in moments
+        ]
 
-        def fill(some: slice) -> None:
-            for u, (frames, posteriors) in enumerate(batch[some], some.start):
-                moments = _moments(aligner, frames, posteriors)
-                counts[u] = moments[:, 0]
-                firsts[u] = moments[:, 1:] * aligner.scale - moments[:, :1] * means
 
-        for_each_slice(fill, len(batch), UTTERANCES_A_TASK, threads)
-        return counts, firsts.reshape(len(batch), -1)
+def _stack(statistics: list[tuple[Floats, Floats]]) -> BaumWelch:
+    counts, firsts = map(np.array, zip(*statistics, strict=True))
+    return counts, firsts.reshape(len(firsts), -1)
 
 
 def _moments(ubm: Ubm, frames: Floats, posteriors: Posteriors | None) -> Floats:

@@ -17,7 +17,7 @@ from ivc_tools.dsp.front_end import FrontEnd
 from ivc_tools.errors import IvcError
 from ivc_tools.models.identity import fingerprint, require_shapes
 
-SCORES_AT_ONCE = 1 << 17  # a block of frames × Gaussians stays in the cache
+SCORES_AT_ONCE = 1 << 18  # a block of frames × Gaussians stays in the cache
 LOG_NEGLIGIBLE = -50.0  # smaller posteriors would go subnormal, which is slow
 
 

@@ -12,7 +12,7 @@ from ivc_tools.models.identity import require_same_model
 from ivc_tools.models.ubm import Ubm
 from ivc_tools.parallel import parallel_map
 
-FRAMES_A_TASK = 8192
+FRAMES_A_TASK = 4096
 FEWEST_FRAMES_A_GAUSSIAN = 10
 STARVED = 3.0  # frames: a Gaussian with fewer keeps its mean and covariance
 VARIANCE_FLOOR = 1e-3  # of the variance of all frames

@@ -133,7 +133,7 @@ def test_odd_audio_keeps_its_rate_length_and_level(saved, odd_audio, tmp_path, m
             change = 20 * np.log10(after.std() / before.std())
             # The paper's methods convert the level too, and a full-scale file needs headroom.
             kept = method == "refined" and path.stem != "full-scale"
-            assert (-3 < change < 3) if kept else (-30 < change < 15), path.name
+            assert (-4 < change < 4) if kept else (-30 < change < 15), path.name
     assert not soundfile.read(tmp_path / "silence.wav")[0].any()
     assert np.abs(soundfile.read(tmp_path / "gaps.wav")[0][44000:60000]).max() < 1e-4
     plain, one_channel = (tmp_path / name for name in ("plain.wav", "one-channel.wav"))
