@@ -10,7 +10,7 @@ Baum-Welch statistics n_c = Σ_t P(c | x_t) and f_c = Σ_t P(c | x_t) (x_t − m
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import pairwise
 
 import numpy as np
 
@@ -61,40 +61,46 @@ class Extractor:
     def baum_welch(self, utterances: Iterable[Speech], threads: int = 1) -> Iterator[BaumWelch]:
         """The statistics, in batches. Later utterances are read while earlier ones are aligned."""
         tasks = batched(utterances, UTTERANCES_A_TASK)
-        each = chain.from_iterable(parallel_map(self._statistics, tasks, threads))
-        return map(_stack, batched(each, UTTERANCES_A_BATCH))
+        parts = parallel_map(self._statistics, tasks, threads)
+        return map(_joined, batched(parts, UTTERANCES_A_BATCH // UTTERANCES_A_TASK))
 
-    def _statistics(self, utterances: list[Speech]) -> list[tuple[Floats, Floats]]:
-        """Each one's n, [C], and f, [C, F]."""
+    def _statistics(self, utterances: list[Speech]) -> BaumWelch:
         aligner = self.aligner or self.ubm
-        means = (self.ubm.means - aligner.centre).astype(np.float32)
-        moments = (_moments(aligner, *speech) for speech in utterances)
-        return [
-            (each[:, 0].copy(), each[:, 1:] * aligner.scale - each[:, :1] * means)
-            for each in moments
-        ]
+        # Σ_t P(c | x_t) [1, x_t], of the standardised frames
+        moments = np.zeros((len(utterances), aligner.num_gauss, 1 + aligner.dim), np.float32)
+        _add_aligned(moments, aligner, [x[:0] if given else x for x, given in utterances])
+        for total, (frames, given) in zip(moments, utterances, strict=True):
+            if given and len(frames):
+                total += _given_moments(aligner, frames, given)
+        firsts = moments[:, :, 1:] * aligner.scale
+        firsts -= moments[:, :, :1] * (self.ubm.means - aligner.centre).astype(np.float32)
+        return moments[:, :, 0].copy(), firsts.reshape(len(firsts), -1)
 
 
-def _stack(statistics: list[tuple[Floats, Floats]]) -> BaumWelch:
-    counts, firsts = map(np.array, zip(*statistics, strict=True))
-    return counts, firsts.reshape(len(firsts), -1)
+def _joined(parts: list[BaumWelch]) -> BaumWelch:
+    counts, firsts = map(np.concatenate, zip(*parts, strict=True))
+    return counts, firsts
 
 
-def _moments(ubm: Ubm, frames: Floats, posteriors: Posteriors | None) -> Floats:
-    """Σ_t P(c | x_t) [1, x_t] of the standardised frames, [C, 1 + F]."""
-    moments = np.zeros((ubm.num_gauss, 1 + ubm.dim), np.float32)
-    if posteriors is None:
-        for alignment in ubm.align(frames):
-            moments += alignment.moments(1 + ubm.dim)
-    elif len(frames):
-        from scipy.sparse import csr_array
+def _add_aligned(moments: Floats, ubm: Ubm, utterances: list[Floats]) -> None:
+    """Align the utterances end to end: threads queue for the GIL between small arrays."""
+    bounds = np.cumsum([0, *map(len, utterances)])
+    for alignment in ubm.align(np.concatenate(utterances)):
+        length = len(alignment.odds)
+        for total, (start, stop) in zip(moments, pairwise(bounds.clip(0, length)), strict=True):
+            if start < stop:
+                total += alignment.moments(1 + ubm.dim, slice(start, stop))
+        bounds -= length
 
-        indices, weights = posteriors
-        if indices.size and not 0 <= indices.min() <= indices.max() < ubm.num_gauss:
-            raise IvcError(
-                f"the posteriors name Gaussian {indices.max()}, but the model has {ubm.num_gauss}"
-            )
-        starts = np.arange(len(frames) + 1) * indices.shape[1]
-        sparse = csr_array((weights.ravel(), indices.ravel(), starts), (len(frames), ubm.num_gauss))
-        moments += sparse.T @ np.insert((frames - ubm.centre) / ubm.scale, 0, 1, axis=1)
-    return moments
+
+def _given_moments(ubm: Ubm, frames: Floats, posteriors: Posteriors) -> Floats:
+    from scipy.sparse import csr_array
+
+    indices, weights = posteriors
+    if indices.size and not 0 <= indices.min() <= indices.max() < ubm.num_gauss:
+        raise IvcError(
+            f"the posteriors name Gaussian {indices.max()}, but the model has {ubm.num_gauss}"
+        )
+    starts = np.arange(len(frames) + 1) * indices.shape[1]
+    sparse = csr_array((weights.ravel(), indices.ravel(), starts), (len(frames), ubm.num_gauss))
+    return np.asarray(sparse.T @ np.insert((frames - ubm.centre) / ubm.scale, 0, 1, axis=1))

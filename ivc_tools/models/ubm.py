@@ -6,19 +6,26 @@ and accumulating it is another. Diagonal and full covariances differ only in whi
 x xᵀ are kept. Frames are first brought to zero mean and unit variance, which makes float32 enough.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.introspect import opt_func_info
 
 from ivc_tools.arrays import Floats
 from ivc_tools.dsp.front_end import FrontEnd
 from ivc_tools.errors import IvcError
 from ivc_tools.models.identity import fingerprint, require_shapes
 
-SCORES_AT_ONCE = 1 << 18  # a block of frames × Gaussians stays in the cache
-LOG_NEGLIGIBLE = -50.0  # smaller posteriors would go subnormal, which is slow
+SCORES_AT_ONCE = 1 << 19  # a block of frames × Gaussians stays in the cache
+NEGLIGIBLE = -50.0  # nats: smaller posteriors would go subnormal, which is slow
+
+# Scores are in bits where NumPy vectorises 2^x (AVX-512), since it then takes half as long as e^x.
+_EXP2_KERNEL = opt_func_info("^exp2$", "float32").get("exp2", {}).get("ff", {}).get("current")
+_IN_BITS = _EXP2_KERNEL and not _EXP2_KERNEL.startswith("baseline")
+POWER, NATS_A_SCORE = (np.exp2, math.log(2)) if _IN_BITS else (np.exp, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +108,7 @@ class Ubm:
 
     @cached_property
     def coefficients(self) -> Floats:
-        """[monomials, C]: log π_c N(x | m_c, Σ_c) = monomials(x) @ coefficients."""
+        """[C, monomials]: the score, log π_c N(x | m_c, Σ_c), is coefficients @ monomials(x)."""
         scale, offsets = self.scale.astype(np.float64), self.means - self.centre
         pulls = self.solve(offsets[:, :, None])[:, :, 0]
         if self.full:
@@ -115,20 +122,20 @@ class Ubm:
         constant = np.log(self.weights) - 0.5 * (
             self.dim * np.log(2 * np.pi) + log_dets + (offsets * pulls).sum(axis=1)
         )
-        return np.vstack([constant, (pulls * scale).T, quadratic.T]).astype(np.float32, order="C")
+        nats = np.column_stack([constant, pulls * scale, quadratic])
+        return (nats / NATS_A_SCORE).astype(np.float32)
 
     def align(self, frames: Floats) -> Iterator["Alignment"]:
         """The frames' alignment to the Gaussians, block by block."""
-        blocks = max(1, len(frames) // max(64, SCORES_AT_ONCE // self.num_gauss))
+        blocks = max(1, -(-len(frames) // max(64, SCORES_AT_ONCE // self.num_gauss)))
         step = max(1, -(-len(frames) // blocks))  # even blocks: a short last one would be slow
         for start in range(0, len(frames), step):
             monomials = self.monomials(frames[start : start + step])
-            scores = monomials @ self.coefficients
+            scores = (self.coefficients @ monomials.T).T  # every pass is faster on column-major
             best = scores.max(axis=1, keepdims=True)
             scores -= best
-            odds = np.exp(scores.clip(LOG_NEGLIGIBLE, 0, out=scores), out=scores)
-            totals = odds @ np.ones((self.num_gauss, 1), np.float32)
-            yield Alignment(monomials, odds, totals, (best + np.log(totals))[:, 0])
+            odds = POWER(scores.clip(NEGLIGIBLE / NATS_A_SCORE, 0, out=scores), out=scores)
+            yield Alignment(monomials, odds, odds @ np.ones((self.num_gauss, 1), np.float32), best)
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,12 +145,17 @@ class Alignment:
     monomials: Floats  # [T, K]
     odds: Floats  # [T, C]
     totals: Floats  # [T, 1]
-    log_likelihoods: Floats  # log p(x_t), [T]
+    best: Floats  # the score whose odds are 1, [T, 1]
 
-    def moments(self, count: int) -> Floats:
-        """Σ_t P(c | x_t) times the first `count` monomials, [C, count]."""
+    @property
+    def log_likelihoods(self) -> Floats:
+        """log p(x_t), [T]."""
+        return np.ravel(NATS_A_SCORE * self.best + np.log(self.totals))
+
+    def moments(self, count: int, some: slice = slice(None)) -> Floats:
+        """Σ_t P(c | x_t) times the first `count` monomials, [C, count], over some frames."""
         padded = count + -count % 16  # BLAS is faster on whole registers
-        return (self.odds.T @ (self.monomials[:, :padded] / self.totals))[:, :count]
+        return (self.odds[some].T @ (self.monomials[some, :padded] / self.totals[some]))[:, :count]
 
     def average(self, rows: Floats) -> Floats:
         """Σ_c P(c | x_t) rows_c, [T, N]."""

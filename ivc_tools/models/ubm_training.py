@@ -48,9 +48,9 @@ def accumulate(ubm: Ubm, utterances: Iterable[Floats], threads: int = 1) -> UbmS
 
 
 def _block_stats(ubm: Ubm, frames: Floats) -> UbmStats:
-    moments, log_likelihood = np.zeros(ubm.coefficients.T.shape, np.float32), 0.0
+    moments, log_likelihood = np.zeros(ubm.coefficients.shape, np.float32), 0.0
     for alignment in ubm.align(frames):
-        moments += alignment.moments(len(ubm.coefficients))
+        moments += alignment.moments(len(moments.T))
         log_likelihood += float(alignment.log_likelihoods.sum(dtype=np.float64))
     return UbmStats(ubm.id, moments.astype(np.float64), log_likelihood, len(frames))
 

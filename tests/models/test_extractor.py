@@ -21,6 +21,18 @@ def test_an_ivector_is_the_posterior_mean(full, dim):
         assert relative_error(ivector, naive_ivector(extractor, frames)[0]) < 1e-3
 
 
+def test_utterances_that_share_or_span_blocks_keep_their_own_frames(monkeypatch):
+    monkeypatch.setattr("ivc_tools.models.ubm.SCORES_AT_ONCE", 0)  # blocks of 64 frames
+    rng = np.random.default_rng(5)
+    extractor = planted_extractor(rng, planted_ubm(rng, spread=2))
+    drawn = draw_utterances(rng, extractor, 8, frames=300)
+    utterances = [x[:n] for x, n in zip(drawn, [64, 1, 0, 63, 300, 2, 17, 65], strict=True)]
+    ivectors = extract_ivectors(extractor, [(frames, None) for frames in utterances])
+    for ivector, frames in zip(ivectors, utterances, strict=True):
+        exact = naive_ivector(extractor, frames)[0] if len(frames) else 0
+        np.testing.assert_allclose(ivector, exact, atol=1e-4)
+
+
 def test_given_posteriors_replace_the_ubms():
     rng = np.random.default_rng(1)
     extractor = planted_extractor(rng, planted_ubm(rng))

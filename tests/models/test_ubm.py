@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +20,10 @@ def train(utterances, num_gauss, iterations, full=False, seed=0, threads=1, **op
 
 
 @both_forms
-def test_likelihoods_and_posteriors_are_those_of_the_densities(full):
+@pytest.mark.parametrize(("power", "nats"), [(np.exp, 1.0), (np.exp2, math.log(2))])
+def test_likelihoods_and_posteriors_are_those_of_the_densities(full, power, nats, monkeypatch):
+    monkeypatch.setattr("ivc_tools.models.ubm.POWER", power)  # either, by the processor
+    monkeypatch.setattr("ivc_tools.models.ubm.NATS_A_SCORE", nats)
     rng = np.random.default_rng(0)
     ubm = planted_ubm(rng, full=full, spread=1.5)
     frames = draw_frames(rng, ubm, 300)
