@@ -101,3 +101,5 @@ def run(program: click.Command, name: str) -> None:
         sys.exit(f"{name}: error: {culprit}{error.strerror or error}")
     except MemoryError:
         sys.exit(f"{name}: error: out of memory; use a smaller model, or give the job more")
+    finally:
+        gc.freeze()  # or Python spends 40 ms at exit on looking through its modules for cycles
