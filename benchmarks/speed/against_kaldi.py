@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 from corpus import write_trials
 from scipy.special import softmax
-from timing import Cost, best_of, heading, row, run
+from timing import Cost, heading, in_turn, row, run
 
 from ivc_tools.models.extractor import Extractor
 from ivc_tools.models.ubm_start import GROWING, SETTLING
@@ -56,7 +56,7 @@ def front_end() -> None:
     for dither, name in [(0, "without dither"), (1, "with Kaldi's default dither")]:
         args = f"--dither={dither} {MFCC} scp:wav.scp ark:scratch.ark"
         programs = "compute-mfcc-feats", "extract-mfcc --defaults=kaldi"
-        compare(f"`extract-mfcc`, {name}", *(best_of(2, f"{each} {args}") for each in programs))
+        compare(f"`extract-mfcc`, {name}", *in_turn(5, *(f"{p} {args}" for p in programs)))
     # The schedule of Kaldi's sid/train_diag_ubm.sh.
     some = "'ark:subsample-feats --n=5 scp:feats.scp ark:- |'"
     kaldi = run(
@@ -119,11 +119,12 @@ def extraction(dim: int) -> None:
     start(f"Extraction, R = {dim}")
     compare(
         f"`extract-ivectors`, R = {dim}",
-        run(
+        *in_turn(
+            3 if dim < 800 else 1,
             f"{POSTERIORS} ark:- | ivector-extract --compute-objf-change=false {dim}.ie "
-            "scp:feats.scp ark,s,cs:- ark:scratch.ark"
+            "scp:feats.scp ark,s,cs:- ark:scratch.ark",
+            f"extract-ivectors {dim}.mdl scp:feats.scp ark:{dim}.ark",
         ),
-        run(f"extract-ivectors {dim}.mdl scp:feats.scp ark:{dim}.ark"),
         sum(extraction_flops(dim)) + sizes()[0] * dim**3 / 3,
     )
     print(f"\nOur i-vectors are within {worst_error(dim):.0e} of float64 ones.")
@@ -150,10 +151,13 @@ def back_end() -> None:
     start("PLDA")
     write_trials()
     for dim in (400, 800):
-        kaldi = best_of(3, f"ivector-compute-plda ark:spk2utt ark:{dim}.ark kaldi.plda")
-        for q in (200, dim):
-            ours = best_of(3, f"train-plda --speaker-dim {q} utt2spk ark:{dim}.ark plda.mdl")
-            compare(f"`train-plda`, R = {dim}, Q = {q}", kaldi, ours)
+        kaldi, *ours = in_turn(
+            5,
+            f"ivector-compute-plda ark:spk2utt ark:{dim}.ark kaldi.plda",
+            *(f"train-plda --speaker-dim {q} utt2spk ark:{dim}.ark plda.mdl" for q in (200, dim)),
+        )
+        for q, cost in zip((200, dim), ours, strict=True):
+            compare(f"`train-plda`, R = {dim}, Q = {q}", kaldi, cost)
         compare(
             f"`score-trials`, 1,000,000 trials, R = Q = {dim}",
             run(

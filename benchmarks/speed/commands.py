@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 import numpy as np
-from timing import best_of, heading, row, run
+from timing import heading, in_turn, row, run
 
 from ivc_tools import api
 from ivc_tools.cli._main import ivc
@@ -76,7 +76,7 @@ def conversion(parallel: Path) -> None:
     heading("`ivc convert` with a saved mapping, on one core at 16 kHz", "Method", *columns)
     for method in METHODS:
         command = f"ivc convert --mapping {method}.mapping {{}}.wav out.wav"
-        cold, long = best_of(3, command.format("4s")), run(command.format("10min"))
+        (cold,), long = in_turn(3, command.format("4s")), run(command.format("10min"))
         start = time.process_time()
         api.convert(*read_audio("10min.wav"), api.load_mapping(f"{method}.mapping"))
         by_api = 600 / (time.process_time() - start)
@@ -104,5 +104,7 @@ def every_command(parallel: Path) -> None:
         row(f"`{name}`", small.cpu, large.cpu, round(large.megabytes))
     programs = Path(sys.executable).parent
     names = ["", *ivc.list_commands(click.Context(ivc))]
-    slowest = max(best_of(3, f"{programs}/ivc {name} --help").seconds for name in names)
+    slowest = max(
+        cost.seconds for cost in in_turn(3, *(f"{programs}/ivc {n} --help" for n in names))
+    )
     print(f"\nThe slowest `--help` takes {slowest:.3f} s.")

@@ -3,7 +3,7 @@
 import sys
 
 from corpus import write_perturbed
-from timing import Cost, heading, row, run
+from timing import Cost, heading, in_turn, row, run
 
 
 def heavy_steps(feats: str, dim: int, iterations: int) -> dict[str, str]:
@@ -28,7 +28,7 @@ def cores() -> None:
         for name, command in heavy_steps("scp:feats.scp", dim, 1).items():
             steps[f"`{name}`" if "ubm" in name else f"`{name}`, R = {dim}"] = command
     for name, command in steps.items():
-        one, two = (run(command, cores=n).seconds for n in (1, 2))
+        one, two = (cost.seconds for cost in in_turn(3, (command, 1), (command, 2)))
         row(name, one, two, f"{one / two:.2f}x")
 
 

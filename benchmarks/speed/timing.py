@@ -41,8 +41,17 @@ def run(*commands: str, cores: int = 1) -> Cost:
     return Cost(seconds, user + system, kilobytes / 1024, done.stdout)
 
 
-def best_of(times: int, *commands: str, cores: int = 1) -> Cost:
-    return min((run(*commands, cores=cores) for _ in range(times)), key=lambda cost: cost.seconds)
+def in_turn(rounds: int, *jobs: str | tuple[str, int]) -> list[Cost]:
+    """Each job's median run. They take turns, so that a slow spell falls on all of them.
+
+    A job is a command, or a command and its cores.
+    """
+    pairs = [(job, 1) if isinstance(job, str) else job for job in jobs]
+    costs = [[run(command, cores=cores) for command, cores in pairs] for _ in range(rounds)]
+    return [
+        sorted(runs, key=lambda cost: cost.seconds)[rounds // 2]
+        for runs in zip(*costs, strict=True)
+    ]
 
 
 def heading(title: str, *columns: str) -> None:
