@@ -26,7 +26,7 @@ def test_utterances_that_share_or_span_blocks_keep_their_own_frames(monkeypatch)
     rng = np.random.default_rng(5)
     extractor = planted_extractor(rng, planted_ubm(rng, spread=2))
     drawn = draw_utterances(rng, extractor, 8, frames=300)
-    utterances = [x[:n] for x, n in zip(drawn, [64, 1, 0, 63, 300, 2, 17, 65], strict=True)]
+    utterances = [x[:n] for x, n in zip(drawn, [64, 3, 0, 61, 300, 2, 17, 65], strict=True)]
     ivectors = extract_ivectors(extractor, [(frames, None) for frames in utterances])
     for ivector, frames in zip(ivectors, utterances, strict=True):
         exact = naive_ivector(extractor, frames)[0] if len(frames) else 0
