@@ -70,6 +70,11 @@ class Plda:
         psi, basis = np.linalg.eigh(self.loadings.T @ self.projection)
         return np.maximum(psi, 0), basis
 
+    @cached_property
+    def readout(self) -> Floats:
+        """Λ⁻¹ S V, [R, Q]."""
+        return self.projection @ self.spectrum[1]
+
     def latents(self, sums: Floats, counts: Ints) -> Floats:
         """Equation 2, ŷ = (N Sᵀ Λ⁻¹ S + I)⁻¹ Sᵀ Λ⁻¹ f, for speakers with N i-vectors each.
 
@@ -77,7 +82,7 @@ class Plda:
         """
         psi, basis = self.spectrum
         centred = sums - counts[..., None] * self.mean
-        return centred @ self.projection @ basis / (counts[..., None] * psi + 1) @ basis.T
+        return centred @ self.readout / (counts[..., None] * psi + 1) @ basis.T
 
     def latent(self, ivectors: Floats) -> Floats:
         """Equation 2 for one speaker's i-vectors, [N, R]."""

@@ -6,7 +6,8 @@ With f_i the sum of speaker i's N_i centred i-vectors, and X the scatter of all 
              K = Σ f_i E[y_i]ᵀ       A = Σ N_i E[y_i y_iᵀ]       H = mean of E[y_i y_iᵀ]
     M-step   S = K A⁻¹               Λ = (X − S Kᵀ) / Σ N_i      S ← S chol(H)
 
-The last is the minimum-divergence step, as for T.
+The last is the minimum-divergence step, as for T. S never leaves the span of the f_i, and Λ is
+X / Σ N_i outside it. So EM runs in that span, which is smaller than R if the speakers are fewer.
 """
 
 from collections.abc import Callable, Iterable
@@ -22,8 +23,8 @@ from ivc_tools.parallel import batched
 
 SPEAKERS_AT_ONCE = 256
 
-# Floors under the eigenvalues of Λ, as shares of the i-vectors' mean variance. With too few
-# i-vectors, some directions show no variation within speakers, and must not be trusted for it.
+# Floors under the variance within speakers, as shares of the i-vectors' mean variance. With too few
+# i-vectors, some directions show none, and must not be trusted for it.
 FLOOR = 1e-6
 FLOOR_WHEN_SCARCE = 0.1
 
@@ -61,14 +62,6 @@ class PldaStats:
         """X"""
         return self.squares - self.total * np.outer(self.mean, self.mean)
 
-    @cached_property
-    def floor(self) -> float:
-        dim = len(self.mean)
-        scarce = self.total - len(self.counts) < 2 * dim
-        return (FLOOR_WHEN_SCARCE if scarce else FLOOR) * float(
-            np.trace(self.scatter) / (self.total * dim)
-        )
-
 
 def accumulate(speakers: Iterable[Floats]) -> PldaStats:
     """From each speaker's i-vectors, [N_i, R]."""
@@ -86,66 +79,76 @@ def accumulate(speakers: Iterable[Floats]) -> PldaStats:
     return stats
 
 
-def initialise(stats: PldaStats, speaker_dim: int) -> Plda:
-    """Start from LDA, which would be the answer if all speakers had equally many i-vectors."""
-    dim, speakers = len(stats.mean), len(stats.counts)
-    if speaker_dim > dim:
-        raise IvcError(f"--speaker-dim={speaker_dim} is more than the i-vectors' {dim}; lower it")
-    between = stats.centred.T @ (stats.centred / stats.counts[:, None])
-    if stats.total > speakers:
-        within = (stats.scatter - between) / (stats.total - speakers)
-    else:
-        within = stats.scatter / (2 * stats.total)  # nothing tells the two apart
-    root = np.linalg.cholesky(_floored(within, stats.floor))
-    whiten = np.linalg.inv(root)
-    ratios, directions = np.linalg.eigh(whiten @ between @ whiten.T / stats.total)
-    ratios, directions = ratios[::-1][:speaker_dim], directions[:, ::-1][:, :speaker_dim]
-    # A speaker's mean also holds 1/N of the residual. A column that starts at zero would stay.
-    psi = np.maximum(ratios - speakers / stats.total, np.maximum(ratios, 0) / 100)
-    loadings = root @ directions * np.sqrt(psi)
-    residual = stats.scatter / stats.total - loadings @ loadings.T
-    return Plda(stats.mean, loadings, _floored(residual, stats.floor))
-
-
 def update(plda: Plda, stats: PldaStats) -> Plda:
-    """One iteration."""
-    psi, basis = plda.spectrum
-    latents = plda.latents(stats.sums, stats.counts)
-    variances = 1 / (stats.counts[:, None] * psi + 1)  # of each y_i, along `basis`
+    """One iteration. It works with y rotated so that each y_i's covariance is diagonal."""
+    variances = 1 / (stats.counts[:, None] * plda.spectrum[0] + 1)
+    latents = stats.centred @ plda.readout * variances
 
     def second_moment(weights: Floats | Ints) -> Floats:
-        return basis * (weights @ variances) @ basis.T + latents.T * weights @ latents
+        weighted = latents * np.sqrt(weights)[:, None]
+        return np.asarray(np.diag(weights @ variances) + weighted.T @ weighted)
 
     linear = stats.centred.T @ latents
     loadings = np.linalg.solve(second_moment(stats.counts), linear.T).T
     residual = (stats.scatter - loadings @ linear.T) / stats.total
     prior = second_moment(np.full(len(latents), 1 / len(latents)))
-    return replace(
-        plda,
-        loadings=loadings @ np.linalg.cholesky(prior),
-        residual=_floored(residual, stats.floor),
-    )
+    return replace(plda, loadings=loadings @ np.linalg.cholesky(prior), residual=residual)
 
 
 def objective(plda: Plda, stats: PldaStats) -> float:
     """The log likelihood of an i-vector, with each y_i integrated out."""
-    psi, basis = plda.spectrum
-    precisions = stats.counts[:, None] * psi + 1
-    evidence = stats.centred @ plda.projection @ basis
-    speakers = (evidence**2 / precisions - np.log(precisions)).sum()
+    precisions = stats.counts[:, None] * plda.spectrum[0] + 1
+    speakers = ((stats.centred @ plda.readout) ** 2 / precisions - np.log(precisions)).sum()
     log_det = 2 * np.log(np.diag(plda.residual_root)).sum()
     misfit = np.vdot(plda.precision, stats.scatter)
     return float((speakers - misfit) / stats.total - log_det - plda.dim * np.log(2 * np.pi)) / 2
 
 
+class SpeakerSpan:
+    """LDA's axes: the i-vectors have unit covariance, and the speakers' means a diagonal one."""
+
+    def __init__(self, stats: PldaStats) -> None:
+        dim, speakers, total = len(stats.mean), len(stats.counts), stats.total
+        means = stats.centred / np.sqrt(total * stats.counts[:, None])
+        between, covariance = means.T @ means, stats.scatter / total
+        spare = max(total - speakers, 1)  # the degrees of freedom within speakers
+        floor = (FLOOR_WHEN_SCARCE if spare < 2 * dim else FLOOR) * np.trace(covariance) / dim
+        within = _floored(covariance - between, floor * spare / total)
+        self.mean, self.covariance = stats.mean, between + within
+
+        root = np.linalg.cholesky(self.covariance)
+        white = np.linalg.solve(root, means.T).T
+        shares, directions = np.linalg.eigh(white.T @ white)
+        shares, directions = shares[::-1][:speakers], directions[:, ::-1][:, :speakers]
+        self.between, self.axes = np.maximum(shares, 0), root @ directions
+        sums = white @ directions * np.sqrt(total * stats.counts[:, None])
+        self.stats = PldaStats(stats.counts, sums, total * np.eye(len(shares)))
+        outside = (dim - len(shares)) * np.log(2 * np.pi * np.e) / 2
+        self.objective_offset = float(-np.log(np.diag(root)).sum() - outside)
+
+    def start(self, speaker_dim: int) -> Plda:
+        """LDA, which would be the answer if all speakers had equally many i-vectors."""
+        speakers, spare = len(self.stats.counts), self.stats.total - len(self.stats.counts)
+        # A speaker's mean also holds 1/N of the residual. With one i-vector each, guess half.
+        noise = (1 - self.between) * speakers / spare if spare else 0.5
+        variances = np.maximum(self.between - noise, self.between / 100)  # zero would stay zero
+        loadings = np.diag(np.sqrt(variances))[:, :speaker_dim]
+        return Plda(self.stats.mean, loadings, np.eye(len(loadings)) - loadings @ loadings.T)
+
+    def lift(self, plda: Plda, speaker_dim: int) -> Plda:
+        """The same model, of whole i-vectors. Columns of S that the span cannot fill are zero."""
+        loadings = np.pad(self.axes @ plda.loadings, ((0, 0), (0, speaker_dim - plda.speaker_dim)))
+        residual = self.covariance + self.axes @ (plda.residual - np.eye(plda.dim)) @ self.axes.T
+        return Plda(self.mean, loadings, (residual + residual.T) / 2)
+
+
 def _floored(covariance: Floats, floor: float) -> Floats:
-    symmetric = (covariance + covariance.T) / 2
     try:
-        np.linalg.cholesky(symmetric - floor * np.eye(len(symmetric)))  # far cheaper than eigh
+        np.linalg.cholesky(covariance - floor * np.eye(len(covariance)))  # far cheaper than eigh
     except np.linalg.LinAlgError:
-        values, vectors = np.linalg.eigh(symmetric)
+        values, vectors = np.linalg.eigh(covariance)
         return np.asarray(vectors * np.maximum(values, floor) @ vectors.T)
-    return symmetric
+    return covariance
 
 
 def train(
@@ -154,9 +157,12 @@ def train(
     iterations: int = 10,
     report: Callable[[int, float], object] | None = None,
 ) -> Plda:
-    plda = initialise(stats, speaker_dim)
+    if speaker_dim > (dim := len(stats.mean)):
+        raise IvcError(f"--speaker-dim={speaker_dim} is more than the i-vectors' {dim}; lower it")
+    span = SpeakerSpan(stats)
+    plda = span.start(speaker_dim)
     for iteration in range(1, iterations + 1):
         if report:
-            report(iteration, objective(plda, stats))
-        plda = update(plda, stats)
-    return plda
+            report(iteration, objective(plda, span.stats) + span.objective_offset)
+        plda = update(plda, span.stats)
+    return span.lift(plda, speaker_dim)

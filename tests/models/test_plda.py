@@ -7,6 +7,11 @@ from ivc_tools.errors import IvcError
 from ivc_tools.models.plda_training import accumulate, objective, train, update
 
 
+def between(plda):
+    """S Sᵀ, which is all that the data can say of S."""
+    return plda.loadings @ plda.loadings.T
+
+
 def naive_latent(plda, ivectors):
     """Equation 2, and the posterior's covariance."""
     s, precision = plda.loadings, np.linalg.inv(plda.residual)
@@ -53,9 +58,24 @@ def test_an_iteration_and_its_objective_are_the_textbooks():
         joint += np.kron(np.eye(n), plda.residual)
         likelihood += multivariate_normal.logpdf(centred.ravel(), cov=joint)
     loadings, updated = linear @ np.linalg.inv(quadratic), update(plda, stats)
-    np.testing.assert_allclose(updated.loadings, loadings @ np.linalg.cholesky(prior))
+    np.testing.assert_allclose(between(updated), loadings @ prior @ loadings.T)
     np.testing.assert_allclose(updated.residual, (scatter - loadings @ linear.T) / stats.total)
     assert objective(plda, stats) == pytest.approx(likelihood / stats.total)
+
+
+@pytest.mark.parametrize(("speakers", "speaker_dim"), [(5, 2), (5, 12), (40, 3), (40, 12)])
+def test_training_in_the_speakers_span_is_training_in_the_whole_space(speakers, speaker_dim):
+    rng = np.random.default_rng(5)
+    counts, objectives = rng.integers(6, 20, speakers), []
+    stats = accumulate(draw_speakers(rng, planted_plda(rng, 12, 4), counts))
+    plda = train(stats, speaker_dim, 3, lambda _, value: objectives.append(value))
+    whole = train(stats, speaker_dim, 0)
+    for reported in objectives:
+        assert reported == pytest.approx(objective(whole, stats))
+        whole = update(whole, stats)
+    assert plda.speaker_dim == speaker_dim
+    np.testing.assert_allclose(between(plda), between(whole), atol=1e-9)
+    np.testing.assert_allclose(plda.residual, whole.residual, atol=1e-9)
 
 
 def test_training_climbs_to_a_planted_model_up_to_rotation():
@@ -64,20 +84,22 @@ def test_training_climbs_to_a_planted_model_up_to_rotation():
     stats = accumulate(draw_speakers(rng, truth, rng.integers(1, 9, 3000)))
     plda = train(stats, 2, report=lambda _, value: objectives.append(value))
     assert np.diff(objectives).min() > -1e-9
-    assert relative_error(plda.loadings @ plda.loadings.T, truth.loadings @ truth.loadings.T) < 0.07
+    assert relative_error(between(plda), between(truth)) < 0.07
     assert relative_error(plda.residual, truth.residual) < 0.04
     np.testing.assert_allclose(plda.mean, truth.mean, atol=0.15)
 
 
-@pytest.mark.parametrize("counts", [[3, 2, 1], [1] * 5])
-def test_fewer_ivectors_than_dimensions_still_tell_speakers_apart(counts):
+@pytest.mark.parametrize(("counts", "left"), [([3, 2, 1], 0), ([1] * 5, 0.5)])
+def test_fewer_ivectors_than_dimensions_still_tell_speakers_apart(counts, left):
+    """With one i-vector a speaker, half of each difference is taken to be the speaker's."""
     rng = np.random.default_rng(4)
     speakers, objectives = draw_speakers(rng, planted_plda(rng, 40, 5), counts), []
     plda = train(accumulate(speakers), 10, report=lambda _, value: objectives.append(value))
     assert np.diff(objectives).min() > -1e-9
     first, second = (each.mean(axis=0) for each in speakers[:2])
     mapped = first + plda.shift(plda.latent(speakers[0]), plda.latent(speakers[1]))
-    assert np.linalg.norm(mapped - second) < np.linalg.norm(first - second) / 2
+    share = np.linalg.norm(mapped - second) / np.linalg.norm(first - second)
+    assert share == pytest.approx(left, abs=0.03)
 
 
 def test_one_speaker_is_refused():
