@@ -39,7 +39,7 @@ Writer: TypeAlias = Callable[[str, Record], None]
 _Entry: TypeAlias = tuple[str, int | str, Record | None]
 """A key; its offset in an archive, or its value in an scp; and its record, if read on the way."""
 
-INDEX_AT_ONCE_BYTES = 1 << 22
+HELD_WHOLE_BYTES = 1 << 22
 
 
 class Table(Generic[Value]):
@@ -55,7 +55,7 @@ class Table(Generic[Value]):
         self._pipe_used = False
         self._lock = threading.RLock()
         self._cursor: Generator[_Entry] | None = None
-        self._index: dict[str, int | str] | None = None
+        self._index: dict[str, tuple[int | str, Record | None]] | None = None
         self._archive: tuple[str, Stream] | None = None  # the last that an scp pointed into
         if not self._file and source != "-" and not is_command(source) and not is_device(source):
             open_file(source)  # says why it cannot be read
@@ -109,15 +109,17 @@ class Table(Generic[Value]):
             return shared_origin(sorted(sources))
 
     def _find(self, key: str) -> _Entry | None:
-        """Read on while keys are asked for in file order. Otherwise, or if it is cheap, index."""
+        """Hold a small table whole. Read on in a large one while keys come in order, then index."""
         if self._index is None:
-            if file_size(self._seekable()) > INDEX_AT_ONCE_BYTES:
+            if large := file_size(self._seekable()) > HELD_WHOLE_BYTES:
                 self._cursor = self._cursor or self._entries()
                 entry = next((entry for entry in self._cursor if entry[0] >= key), None)
                 if entry and entry[0] == key:
                     return entry
-            self._index = {name: place for name, place, _ in self._entries()}
-        return (key, self._index[key], None) if key in self._index else None
+            self._index = {
+                name: (place, None if large else record) for name, place, record in self._entries()
+            }
+        return (key, *self._index[key]) if key in self._index else None
 
     def _seekable(self) -> Stream:
         with self._lock:

@@ -116,7 +116,7 @@ def test_scp_values_are_files_offsets_ranges_and_commands(tmp_path):
 
 @pytest.mark.parametrize("order", ["abc", "ac", "cab", "aab"])
 def test_a_large_table_is_looked_up_in_any_order(monkeypatch, order):
-    monkeypatch.setattr(table_module, "INDEX_AT_ONCE_BYTES", 0)
+    monkeypatch.setattr(table_module, "HELD_WHOLE_BYTES", 0)
     write("t.ark")
     with open_table("t.ark") as table:
         np.testing.assert_equal([table[key] for key in order], [TABLE[key] for key in order])
