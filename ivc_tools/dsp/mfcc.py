@@ -8,7 +8,6 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import scipy.fft
 import soxr
 from numpy.lib.stride_tricks import as_strided
 
@@ -19,7 +18,7 @@ from ivc_tools.errors import IvcError
 FULL_SCALE = 32768  # Kaldi's samples are 16-bit integers
 SPEECH_LEVEL = 0.1  # the RMS of loud speech after `normalize_level`
 FLOOR = np.finfo(np.float32).eps  # Kaldi's floor under every logarithm
-FRAMES_AT_ONCE = 256  # a block of spectra stays in the cache
+FRAMES_AT_ONCE = 512  # a block of spectra stays in the cache
 FILTERS_AT_ONCE = 16
 NOISE_LENGTH = 1 << 18  # samples, after which the dither repeats
 
@@ -72,7 +71,9 @@ def cut_frames(samples: Floats, rate: int, front_end: FrontEnd) -> Iterator[Fram
     for start in range(0, count, FRAMES_AT_ONCE):
         some = slice(start, start + FRAMES_AT_ONCE)
         windowed = buffer[: count - start]
-        np.subtract(shaped[some], (1 - k) * means[some], out=windowed[:, :size])
+        with np.errstate():
+            np.setbufsize(256)  # NumPy would copy rows shorter than its buffer, at twice the cost
+            np.subtract(shaped[some], (1 - k) * means[some], out=windowed[:, :size])
         windowed[:, 0] = (1 - k) * (raw[some, 0] - means[some, 0])
         windowed *= window(front_end)
         yield Frames(raw[some], means[some], windowed)
@@ -113,7 +114,9 @@ def speech_level(signal: Floats, size: int) -> float:
 
 def power_spectra(windowed: Floats) -> Floats:
     """X, [T, bins]."""
-    power: Floats = np.abs(scipy.fft.rfft(windowed))
+    # SciPy takes 0.15 s to import, and NumPy is as fast only when it scales the result.
+    power: Floats = np.abs(np.fft.rfft(windowed, norm="forward"))
+    power *= windowed.shape[1]
     return np.square(power, out=power)
 
 
@@ -186,6 +189,8 @@ def mel_filterbank(front_end: FrontEnd) -> Floats:
 @cache
 def liftered_dct(front_end: FrontEnd) -> Floats:
     """D⁻, [F, M]."""
-    order, lifter = np.arange(front_end.num_ceps), front_end.cepstral_lifter
-    dct: Floats = scipy.fft.dct(np.eye(front_end.num_mel_bins), norm="ortho", axis=0)[order]
+    order, bins = np.arange(front_end.num_ceps), front_end.num_mel_bins
+    lifter = front_end.cepstral_lifter
+    phases = np.pi * (np.arange(bins) + 0.5) / bins
+    dct: Floats = np.sqrt(np.where(order, 2, 1) / bins)[:, None] * np.cos(np.outer(order, phases))
     return dct * (1 + lifter / 2 * np.sin(np.pi * order / lifter))[:, None] if lifter else dct

@@ -121,7 +121,7 @@ def _check_length(frames: int, rate: int) -> None:
 def _blocks(sound: Any) -> Iterator[Floats]:
     """Blocks [frames, channels], up to the end that the header promised."""
     frames, short = 0, sound.subtype == "PCM_16"  # NumPy scales these far faster than libsndfile
-    while True:
+    while frames != sound.frames:
         try:
             block = sound.read(BLOCK_FRAMES, "int16" if short else "float32", always_2d=True)
         except soundfile.LibsndfileError:
@@ -130,7 +130,8 @@ def _blocks(sound: Any) -> Iterator[Floats]:
         if not len(block):
             break
         if short:
-            block = block * np.float32(2**-15)
+            block = block.astype(np.float32)
+            block *= 2**-15
         else:
             _check_samples(block)
         frames += len(block)
