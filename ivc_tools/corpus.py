@@ -10,7 +10,7 @@ from ivc_tools.conversion.voice import Voice, enrol
 from ivc_tools.errors import IvcError, blaming
 from ivc_tools.models.model import Model
 from ivc_tools.parallel import batched, parallel_map
-from ivc_tools.recordings import read_voice
+from ivc_tools.recordings import Enrolment
 from ivc_tools.tables.augmentation import Copy, Target
 from ivc_tools.tables.decoding import AudioStream
 from ivc_tools.tables.utterances import Utterance, Utterances
@@ -25,7 +25,7 @@ def enrol_targets(
 
     def voice(target: Target) -> tuple[Target, Voice]:
         if target.voice_file:
-            return target, read_voice([target.voice_file], model)
+            return target, Enrolment(target.voice_file).voice(model)
         with blaming(f"the target '{target.name}'"):
             sample = take_sample(utterance.stream() for utterance in by_speaker[target.name])
             return target, enrol(sample, model)

@@ -1,6 +1,5 @@
 """Conversion from file to file: where the commands, the recipe and the API meet the library."""
 
-from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import tee
 from pathlib import Path
@@ -39,18 +38,26 @@ def load_model(folder: str | Path | None = None) -> Model:
         return Model(extractor, plda)
 
 
-def read_voice(sources: Sequence[str], model: Model) -> Voice:
+class Enrolment:
     """One voice file, or else a speaker's audio: files, folders or data directories."""
-    if stored := [source for source in sources if is_stored(source)]:
-        if len(sources) > 1:
-            raise IvcError(f"{stored[0]}: a voice file stands alone; enroll all the audio together")
-        voice = load(stored[0], Voice)
-        require_same_model("model", {stored[0]: voice.model_id, "this run": model.id})
-        return voice
-    utterances = [utterance for source in sources for utterance in list_utterances(source)]
-    sample = take_sample(utterance.stream() for utterance in utterances)
-    with blaming(", ".join(sources)):
-        return enrol(sample, model)
+
+    def __init__(self, *sources: str) -> None:
+        self._sources = sources
+        self._listings = [list_utterances(source) for source in sources]  # once: one may be a pipe
+        self.files = [path for listing in self._listings for path in listing.paths]
+
+    def voice(self, model: Model) -> Voice:
+        if stored := next(filter(is_stored, self._sources), None):
+            if len(self._sources) > 1:
+                raise IvcError(
+                    f"{stored}: a voice file stands alone; enroll all the audio together"
+                )
+            voice = load(stored, Voice)
+            require_same_model("model", {stored: voice.model_id, "this run": model.id})
+            return voice
+        sample = take_sample(each.stream() for listing in self._listings for each in listing)
+        with blaming(", ".join(self._sources)):
+            return enrol(sample, model)
 
 
 def read_spectrum(wavs: str) -> Floats:
@@ -59,12 +66,6 @@ def read_spectrum(wavs: str) -> Floats:
     if not spectrum.any():
         raise IvcError(f"{wavs}: is silent; give recordings of speech")
     return spectrum
-
-
-def files_of(sources: Iterable[str]) -> Iterator[Path]:
-    """The files that `read_voice` would read."""
-    for source in sources:
-        yield from list_utterances(source).paths
 
 
 def refuse_audio_name(output: str) -> None:

@@ -55,7 +55,7 @@ def main(
     from ivc_tools.cli._batch import run_batch
     from ivc_tools.conversion.controls import Controls
     from ivc_tools.conversion.mapping import learn
-    from ivc_tools.recordings import Converter, files_of, read_voice, refuse_audio_name
+    from ivc_tools.recordings import Converter, Enrolment, refuse_audio_name
     from ivc_tools.tables.audio import check_audio_output, stream_audio
     from ivc_tools.tables.output import refuse_overwrite
     from ivc_tools.tables.stored import save
@@ -72,15 +72,16 @@ def main(
     converter = Converter(model_dir, Controls(amount, keep_pitch, pitch_shift))
     jobs = pair_files(Path(input_path), Path(output_path), suffix)
     check_audio_output(jobs[0][1])
+    ours, theirs = Enrolment(*sources), Enrolment(*targets)
     refuse_overwrite(
-        [*(file for file, _ in jobs), *files_of(sources + targets), *filter(None, [mapping])],
+        [*(file for file, _ in jobs), *ours.files, *theirs.files, *filter(None, [mapping])],
         [*(file for _, file in jobs), *filter(None, [save_mapping])],
     )
 
     learnt = converter.load_mapping(mapping) if mapping else None
-    target = read_voice(targets, converter.model()) if targets else None
+    target = theirs.voice(converter.model()) if targets else None
     if sources and target:
-        learnt = learn(read_voice(sources, converter.model()), target, method, converter.model())
+        learnt = learn(ours.voice(converter.model()), target, method, converter.model())
     if save_mapping:
         save(save_mapping, learnt)
 

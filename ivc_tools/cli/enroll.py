@@ -13,10 +13,11 @@ def main(audio: tuple[str, ...], voice: str, model_dir: str | None) -> None:
 
     AUDIO is files, folders or data directories, all of one speaker.
     """
-    from ivc_tools.recordings import files_of, load_model, read_voice, refuse_audio_name
+    from ivc_tools.recordings import Enrolment, load_model, refuse_audio_name
     from ivc_tools.tables.output import refuse_overwrite
     from ivc_tools.tables.stored import save
 
     refuse_audio_name(voice)
-    refuse_overwrite(files_of(audio), [voice])
-    save(voice, read_voice(audio, load_model(model_dir)))
+    speaker = Enrolment(*audio)
+    refuse_overwrite(speaker.files, [voice])
+    save(voice, speaker.voice(load_model(model_dir)))

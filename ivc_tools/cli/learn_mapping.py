@@ -16,11 +16,12 @@ def main(source: str, target: str, mapping: str, method: str, model_dir: str | N
     SOURCE and TARGET are each a voice file, an audio file, a folder or a data directory.
     """
     from ivc_tools.conversion.mapping import learn
-    from ivc_tools.recordings import files_of, load_model, read_voice, refuse_audio_name
+    from ivc_tools.recordings import Enrolment, load_model, refuse_audio_name
     from ivc_tools.tables.output import refuse_overwrite
     from ivc_tools.tables.stored import save
 
     refuse_audio_name(mapping)
-    refuse_overwrite(files_of([source, target]), [mapping])
+    ours, theirs = Enrolment(source), Enrolment(target)
+    refuse_overwrite(ours.files + theirs.files, [mapping])
     model = load_model(model_dir)
-    save(mapping, learn(read_voice([source], model), read_voice([target], model), method, model))
+    save(mapping, learn(ours.voice(model), theirs.voice(model), method, model))

@@ -61,6 +61,13 @@ def test_pitch_and_spectrum_move_to_the_targets(saved, tmp_path, method):
     assert "Converted speech" in soundfile.SoundFile(tmp_path / "31.wav").comment
 
 
+def test_a_piped_list_enrols_over_an_existing_voice(saved, tmp_path):
+    paths = sorted((DEMO / "enrol/john").iterdir())
+    (voice := tmp_path / "voice").write_text("from an earlier run")
+    ivc("enroll", "scp:-", voice, input="".join(f"{x.stem} {x}\n" for x in paths).encode())
+    assert voice.read_bytes() == (saved / "john").read_bytes()
+
+
 def test_audio_voices_and_a_saved_mapping_give_the_same(saved, tmp_path):
     files = [
         word for path in sorted((DEMO / "enrol/john").iterdir()) for word in ("--source", path)
