@@ -12,7 +12,7 @@ from timing import heading, in_turn, row, run
 from ivc_tools import api
 from ivc_tools.cli._main import ivc
 from ivc_tools.conversion import METHODS
-from ivc_tools.tables.audio import read_audio, write_audio
+from ivc_tools.tables.audio import audio_header, read_audio, write_audio
 
 RATE = 16000
 
@@ -81,9 +81,22 @@ def conversion(parallel: Path) -> None:
         api.convert(*read_audio("10min.wav"), api.load_mapping(f"{method}.mapping"))
         by_api = 600 / (time.process_time() - start)
         row(f"`{method}`", cold.seconds, 600 / long.cpu, by_api, round(long.megabytes))
+    sentences(parallel)
     hours = run("ivc convert --mapping refined.mapping 2h.wav out.wav")
     print(f"\nTwo hours: {7200 / hours.cpu:.0f} times real time, in {hours.megabytes:.0f} MB.")
     print(f"Learning a pair from 24 sentences each: {learning:.1f} s.")
+
+
+def sentences(parallel: Path) -> None:
+    """Without a source, each file is its own sample, and so needs a mapping of its own."""
+    folder = parallel / "enrol-b/SM1"
+    seconds = sum(audio_header(path).seconds for path in folder.iterdir())
+    columns = "With a mapping, × real time", "With only a target voice"
+    heading(f"A folder of sentences, {seconds:.0f} s in all", "Method", *columns)
+    for method in METHODS:
+        routes = f"--mapping {method}.mapping", f"--method {method} --target target.voice"
+        costs = in_turn(3, *(f"ivc convert {route} '{folder}' sentences" for route in routes))
+        row(f"`{method}`", *(seconds / cost.cpu for cost in costs))
 
 
 def every_command(parallel: Path) -> None:
