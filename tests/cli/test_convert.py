@@ -14,6 +14,9 @@ from voices import DEMO, utterance
 
 from ivc_tools.conversion import METHODS
 from ivc_tools.dsp.ltas import long_term_spectrum, ltas_divergence
+from ivc_tools.recordings import DEFAULT_MODEL, load_model
+from ivc_tools.tables.kaldi_models import with_offset_dimension
+from ivc_tools.tables.stored import save
 
 pytestmark = pytest.mark.xdist_group("convert")
 
@@ -59,6 +62,19 @@ def test_pitch_and_spectrum_move_to_the_targets(saved, tmp_path, method):
     before, after, goal = map(long_term_spectrum, [source, converted, target])
     assert ltas_divergence(goal, after) < ltas_divergence(goal, before)
     assert "Converted speech" in soundfile.SoundFile(tmp_path / "31.wav").comment
+
+
+def test_an_extractor_that_has_been_through_kaldis_format_converts_alike(saved, tmp_path):
+    model = load_model()
+    (tmp_path / "conf").write_text(str(model.front_end).replace(" ", "\n"))
+    ivc("export-kaldi", "--ubm", "dubm", DEFAULT_MODEL / "extractor.mdl", "ie", cwd=tmp_path)
+    ivc("import-kaldi", "--ubm=dubm", "--mfcc-config=conf", "ie", "extractor.mdl", cwd=tmp_path)
+    save(tmp_path / "plda.mdl", with_offset_dimension(model.plda))
+    pair = ["--source", DEMO / "enrol/john", "--target", DEMO / "enrol/ljspeech"]
+    ivc("convert", "--model=.", "--method=ivector", *pair, SENTENCE, "theirs.wav", cwd=tmp_path)
+    ivc("convert", "--mapping", saved / "ivector", SENTENCE, "ours.wav", cwd=tmp_path)
+    theirs, ours = (soundfile.read(tmp_path / f"{name}.wav")[0] for name in ("theirs", "ours"))
+    assert relative_error(theirs, ours) < 0.01
 
 
 def test_a_piped_list_enrols_over_an_existing_voice(saved, tmp_path):
