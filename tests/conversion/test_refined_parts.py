@@ -35,7 +35,9 @@ def speech(seed, sounds=SOUNDS):
 def test_neighbours_and_posteriors_agree_with_plain_distances():
     queries, points = normal(1, 300, 5), normal(2, 40, 5)
     distances = cdist(queries, points, "sqeuclidean")
-    np.testing.assert_array_equal(algebra.nearest(queries, points), distances.argmin(axis=1))
+    forward, backward = algebra.nearest(queries, points)
+    np.testing.assert_array_equal(forward, distances.argmin(axis=1))
+    np.testing.assert_array_equal(backward, distances.argmin(axis=0))
     posteriors = softmax(-distances / 6, axis=1)
     np.testing.assert_allclose(algebra.closeness(queries, points, 3), posteriors, atol=1e-6)
 

@@ -7,12 +7,23 @@ from ivc_tools.arrays import Floats, Ints
 BLOCK = 128  # rows of a distance matrix at a time, to stay in cache
 
 
-def nearest(queries: Floats, points: Floats) -> Ints:
-    """For each query, the row of the closest point."""
-    table = np.vstack([points.T, -0.5 * np.square(points).sum(axis=1)])
-    queries = np.column_stack([queries, np.ones(len(queries), np.float32)])
-    blocks = range(0, len(queries), BLOCK)
-    return np.concatenate([(queries[k : k + BLOCK] @ table).argmax(axis=1) for k in blocks])
+def nearest(first: Floats, second: Floats) -> tuple[Ints, Ints]:
+    """The closest row of `second` to each of `first`, and the reverse, from one set of products."""
+    left = np.column_stack([first, _half_squares(first), np.full(len(first), -1, np.float32)])
+    right = np.vstack([second.T, np.full(len(second), -1, np.float32), _half_squares(second)])
+    forward, backward = np.empty(len(first), np.intp), np.zeros(len(second), np.intp)
+    best = np.full(len(second), -np.inf, left.dtype)
+    for start in range(0, len(first), BLOCK):
+        scores = left[start : start + BLOCK] @ right  # −|a − b|² / 2
+        forward[start : start + BLOCK] = scores.argmax(axis=1)
+        top = scores.max(axis=0)
+        closer = np.flatnonzero(top > best)
+        backward[closer], best[closer] = start + scores[:, closer].argmax(axis=0), top[closer]
+    return forward, backward
+
+
+def _half_squares(rows: Floats) -> Floats:
+    return np.asarray(np.einsum("nd,nd->n", rows, rows) / 2)
 
 
 def closeness(queries: Floats, points: Floats, variance: float) -> Floats:
@@ -29,7 +40,7 @@ def cluster(points: Floats, count: int, rounds: int = 8) -> Floats:
     """K-means centres, from evenly spread rows."""
     centres = points[np.linspace(0, len(points) - 1, count).astype(np.intp)]
     for _ in range(rounds):
-        members = np.eye(count, dtype=np.float32)[nearest(points, centres)]
+        members = np.eye(count, dtype=np.float32)[nearest(points, centres)[0]]
         centres = (members.T @ points + centres) / (members.sum(axis=0) + 1)[:, None]
     return centres
 

@@ -29,7 +29,8 @@ def warp_costs(source: Frames, target: Frames, band: Band) -> Floats:
     goal, costs = _standardise(theirs @ cosines), []
     for alpha in WARPS:
         moved = _standardise(band.warp(ours, alpha) @ cosines)
-        there, back = moved - goal[nearest(moved, goal)], goal - moved[nearest(goal, moved)]
+        forward, backward = nearest(moved, goal)
+        there, back = moved - goal[forward], goal - moved[backward]
         costs.append(np.log(np.square(there).mean() + np.square(back).mean() + 1e-6))
     return np.array(costs)
 
@@ -48,8 +49,9 @@ def pair_frames(source: Frames, target: Frames, band: Band) -> tuple[Ints, Ints]
         keys = _in_context(moved @ transport(moved, theirs, _VARIANCE_FLOOR), source)
         step = 2 if left else 1  # neighbouring frames are alike: half will do, until the last round
         here, there = (np.arange(len(each))[::step] for each in (ours, theirs))
-        rows = np.concatenate([here, here[nearest(goal[there], keys[here])]])
-        partners = np.concatenate([there[nearest(keys[here], goal[there])], there])
+        forward, backward = nearest(keys[here], goal[there])
+        rows = np.concatenate([here, here[backward]])
+        partners = np.concatenate([there[forward], there])
         moved = ours @ ridge(ours[rows], theirs[partners], _PENALTY)
     return rows, partners
 
