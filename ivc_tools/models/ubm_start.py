@@ -39,8 +39,8 @@ def initialise(
 
 
 def _seed(sample: Floats, count: int, rng: np.random.Generator) -> Ubm:
-    variance = np.where(np.ptp(sample, axis=0) > 0, sample.var(axis=0, dtype=np.float64), 1)
     candidates = sample[:SMALLEST_BATCH].astype(np.float64)
+    variance = np.where(np.ptp(candidates, axis=0) > 0, candidates.var(axis=0), 1)
     picked = _spread((candidates - candidates.mean(axis=0)) / np.sqrt(variance), count, rng)
     return Ubm(np.full(count, 1 / count), candidates[picked], np.tile(variance / 4, (count, 1)))
 
@@ -57,27 +57,16 @@ def _split(ubm: Ubm, count: int, rng: np.random.Generator) -> Ubm:
 
 
 def _sample(utterances: Iterable[Floats], size: int, rng: np.random.Generator) -> Floats:
-    """`size` frames in random order, in one pass: each draws a ticket, and the lowest stay."""
-    kept: list[Floats] = []
-    tickets: list[Floats] = []
-    bar = 1.0
-
-    def thin() -> None:
-        drawn = np.concatenate(tickets)
-        lowest = np.argsort(drawn)[:size]
-        kept[:], tickets[:] = [np.concatenate(kept)[lowest]], [drawn[lowest]]
-
+    """`size` frames in random order, in one pass, by reservoir sampling."""
+    kept, seen = np.empty((0, 0), np.float32), 0
     for block in in_blocks(utterances):
-        drawn = rng.random(len(block))
-        kept.append(block[drawn < bar])
-        tickets.append(drawn[drawn < bar])
-        if sum(map(len, tickets)) > 1.5 * size:
-            thin()
-            bar = tickets[0][-1]
-    if not kept:
-        return np.empty((0, 0))
-    thin()
-    return kept[0]
+        if not seen:
+            kept = np.empty((size, block.shape[1]), block.dtype)
+        numbers = seen + np.arange(len(block))
+        places = np.where(numbers < size, numbers, rng.integers(numbers + 1))
+        kept[places[places < size]] = block[places < size]
+        seen += len(block)
+    return kept.take(rng.permutation(min(seen, size)), axis=0)
 
 
 def _spread(points: Floats, count: int, rng: np.random.Generator) -> list[int]:

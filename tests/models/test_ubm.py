@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from ivc_tools.errors import IvcError
 from ivc_tools.models import ubm_training
-from ivc_tools.models.ubm_start import initialise
+from ivc_tools.models.ubm_start import _sample, initialise
 from ivc_tools.models.ubm_training import accumulate, update
 
 both_forms = pytest.mark.parametrize("full", [False, True])
@@ -107,3 +107,13 @@ def test_a_gaussian_that_loses_its_frames_stays_as_it_was(full):
 def test_too_few_frames_are_refused():
     with pytest.raises(IvcError, match="50 frames cannot support 64 Gaussians"):
         train(lambda: [np.random.default_rng(7).normal(size=(50, 3))], 64, 1)
+
+
+@pytest.mark.parametrize("size", [5000, 50_000])
+def test_the_sample_is_an_even_and_shuffled_draw_with_no_repeats(size):
+    numbers = np.arange(40_000.0)[:, None]
+    sample = _sample(np.array_split(numbers, 97), size, np.random.default_rng(0))[:, 0]
+    assert len(set(sample)) == len(sample) == min(size, len(numbers))
+    for part in (sample, sample[:2000]):
+        shares = np.histogram(part, 4, (0, len(numbers)))[0] / len(part)
+        np.testing.assert_allclose(shares, 0.25, atol=0.03)
