@@ -15,6 +15,8 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+BURST_BYTES = 1 << 25
+
 
 def available_threads() -> int:
     """The cores that this job was given: by its runner, or else by the operating system."""
@@ -50,6 +52,22 @@ def for_each_slice(function: Callable[[slice], object], size: int, step: int, th
     """Call `function` on the slices of `range(size)`, `step` long, on several threads."""
     slices = (slice(start, min(start + step, size)) for start in range(0, size, step))
     deque(parallel_map(function, slices, threads), maxlen=0)
+
+
+def in_bursts(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[Item]:
+    """The same items, fetched `BURST_BYTES` at a time.
+
+    Reading a record takes and drops the GIL many times, and each time it holds up a thread that
+    computes. They lose half as much to a few long stops.
+    """
+    held: list[Item] = []
+    size = 0
+    for item in items:
+        held.append(item)
+        if (size := size + size_of(item)) >= BURST_BYTES:
+            yield from held
+            held, size = [], 0
+    yield from held
 
 
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:

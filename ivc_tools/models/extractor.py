@@ -21,7 +21,7 @@ from ivc_tools.models.ubm import Ubm
 from ivc_tools.parallel import batched, parallel_map
 
 UTTERANCES_A_BATCH = 256  # enough for the matrix products to run near the machine's peak
-UTTERANCES_A_TASK = 8
+UTTERANCES_A_TASK = 4
 
 Speech = tuple[Floats, Posteriors | None]
 """An utterance's frames, and their posteriors if those are not to come from the UBM."""

@@ -19,7 +19,7 @@ from ivc_tools.dsp.front_end import FrontEnd
 from ivc_tools.errors import IvcError
 from ivc_tools.models.identity import fingerprint, require_shapes
 
-SCORES_AT_ONCE = 1 << 19  # a block of frames × Gaussians stays in the cache
+SCORES_AT_ONCE = 1 << 20  # a block of frames × Gaussians stays in the cache
 NEGLIGIBLE = -50.0  # nats: smaller posteriors would go subnormal, which is slow
 
 # Scores are in bits where NumPy vectorises 2^x (AVX-512), since it then takes half as long as e^x.

@@ -11,6 +11,7 @@ from ivc_tools.errors import IvcError, blaming
 from ivc_tools.models.extractor import Speech
 from ivc_tools.models.identity import UNKNOWN, require_same_model
 from ivc_tools.models.ubm import Ubm
+from ivc_tools.parallel import in_bursts
 from ivc_tools.progress import progress
 from ivc_tools.tables.table import open_table
 from ivc_tools.tables.text import read_options
@@ -89,6 +90,9 @@ class Features:
 
     def speech(self) -> Iterator[tuple[str, Speech]]:
         """The frames of speech, with their posteriors if those were given."""
+        return in_bursts(self._speech(), lambda entry: _bytes_of(*entry[1]))
+
+    def _speech(self) -> Iterator[tuple[str, Speech]]:
         for key, frames in self:
             posteriors = self._posteriors[key] if self._posteriors else None
             if self._vad:
@@ -110,6 +114,10 @@ class Features:
                 f"key '{key}' has {len(frames)} frames in {self.table.name}, but {length} in "
                 f"{other}; make both from the same features"
             )
+
+
+def _bytes_of(frames: Floats, posteriors: Posteriors | None) -> int:
+    return sum(array.nbytes for array in (frames, *(posteriors or ())))
 
 
 class Vectors:
