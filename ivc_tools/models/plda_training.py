@@ -137,7 +137,11 @@ class SpeakerSpan:
 
     def lift(self, plda: Plda, speaker_dim: int) -> Plda:
         """The same model, of whole i-vectors. Columns of S that the span cannot fill are zero."""
-        loadings = np.pad(self.axes @ plda.loadings, ((0, 0), (0, speaker_dim - plda.speaker_dim)))
+        # Rounding can flip an eigenvector, so the columns get an order and signs of their own.
+        strongest_first = np.argsort(-np.linalg.norm(plda.loadings, axis=0))
+        loadings = self.axes @ plda.loadings[:, strongest_first]
+        loadings *= np.copysign(1, loadings.max(axis=0) + loadings.min(axis=0))
+        loadings = np.pad(loadings, ((0, 0), (0, speaker_dim - plda.speaker_dim)))
         residual = self.covariance + self.axes @ (plda.residual - np.eye(plda.dim)) @ self.axes.T
         return Plda(self.mean, loadings, (residual + residual.T) / 2)
 

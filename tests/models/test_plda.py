@@ -78,6 +78,15 @@ def test_training_in_the_speakers_span_is_training_in_the_whole_space(speakers, 
     np.testing.assert_allclose(plda.residual, whole.residual, atol=1e-9)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_rounding_in_the_ivectors_does_not_flip_or_reorder_s(seed):
+    rng = np.random.default_rng(seed)
+    speakers = draw_speakers(rng, planted_plda(rng, 12, 6), [8] * 40)
+    rounded = [each.astype(np.float32) for each in speakers[::-1]]
+    first, second = (train(accumulate(each), 6).loadings for each in (speakers, rounded))
+    assert relative_error(first, second) < 1e-4
+
+
 def test_training_climbs_to_a_planted_model_up_to_rotation():
     rng = np.random.default_rng(3)
     truth, objectives = planted_plda(rng), []
