@@ -11,7 +11,13 @@ import numpy as np
 
 from ivc_tools.arrays import Floats
 from ivc_tools.models.ubm import Ubm
-from ivc_tools.models.ubm_training import accumulate, in_blocks, require_frames, update
+from ivc_tools.models.ubm_training import (
+    FRAMES_A_TASK,
+    accumulate,
+    in_blocks,
+    require_frames,
+    update,
+)
 
 SAMPLE = 500_000  # frames
 SMALLEST_BATCH = 8192
@@ -39,8 +45,9 @@ def initialise(
 
 
 def _seed(sample: Floats, count: int, rng: np.random.Generator) -> Ubm:
+    variance = sample.var(axis=0, dtype=np.float64)
+    variance[(sample == sample[0]).all(axis=0)] = 1
     candidates = sample[:SMALLEST_BATCH].astype(np.float64)
-    variance = np.where(np.ptp(candidates, axis=0) > 0, candidates.var(axis=0), 1)
     picked = _spread((candidates - candidates.mean(axis=0)) / np.sqrt(variance), count, rng)
     return Ubm(np.full(count, 1 / count), candidates[picked], np.tile(variance / 4, (count, 1)))
 
@@ -57,16 +64,21 @@ def _split(ubm: Ubm, count: int, rng: np.random.Generator) -> Ubm:
 
 
 def _sample(utterances: Iterable[Floats], size: int, rng: np.random.Generator) -> Floats:
-    """`size` frames in random order, in one pass, by reservoir sampling."""
-    kept, seen = np.empty((0, 0), np.float32), 0
+    """`size` frames in random order, in one pass: each draws a ticket, and the lowest stay."""
+    tickets = np.empty(3 * size // 2 + 2 * FRAMES_A_TASK)  # room for one more block, at least
+    kept, count, bar = np.empty((0, 0)), 0, 1.0
     for block in in_blocks(utterances):
-        if not seen:
-            kept = np.empty((size, block.shape[1]), block.dtype)
-        numbers = seen + np.arange(len(block))
-        places = np.where(numbers < size, numbers, rng.integers(numbers + 1))
-        kept[places[places < size]] = block[places < size]
-        seen += len(block)
-    return kept.take(rng.permutation(min(seen, size)), axis=0)
+        if not len(kept):
+            kept = np.empty((len(tickets), block.shape[1]), block.dtype)
+        drawn = rng.random(len(block))
+        lucky = np.flatnonzero(drawn < bar)
+        places = slice(count, count := count + len(lucky))
+        kept[places], tickets[places] = block[lucky], drawn[lucky]
+        if count > 3 * size // 2:
+            lowest = np.argpartition(tickets[:count], size)[:size]
+            kept[:size], tickets[:size] = kept.take(lowest, axis=0), tickets[lowest]
+            count, bar = size, tickets[:size].max()
+    return kept.take(np.argsort(tickets[:count])[:size], axis=0)
 
 
 def _spread(points: Floats, count: int, rng: np.random.Generator) -> list[int]:
