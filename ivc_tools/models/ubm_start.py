@@ -65,16 +65,18 @@ def _split(ubm: Ubm, count: int, rng: np.random.Generator) -> Ubm:
 
 def _sample(utterances: Iterable[Floats], size: int, rng: np.random.Generator) -> Floats:
     """`size` frames in random order, in one pass: each draws a ticket, and the lowest stay."""
-    tickets = np.empty(3 * size // 2 + 2 * FRAMES_A_TASK)  # room for one more block, at least
+    crowded = 3 * size // 2
+    tickets = np.empty(crowded + 2 * FRAMES_A_TASK)  # room for one more block, at least
     kept, count, bar = np.empty((0, 0)), 0, 1.0
     for block in in_blocks(utterances):
         if not len(kept):
             kept = np.empty((len(tickets), block.shape[1]), block.dtype)
         drawn = rng.random(len(block))
         lucky = np.flatnonzero(drawn < bar)
-        places = slice(count, count := count + len(lucky))
+        places = slice(count, count + len(lucky))
         kept[places], tickets[places] = block[lucky], drawn[lucky]
-        if count > 3 * size // 2:
+        count = places.stop
+        if count > crowded:
             lowest = np.argpartition(tickets[:count], size)[:size]
             kept[:size], tickets[:size] = kept.take(lowest, axis=0), tickets[lowest]
             count, bar = size, tickets[:size].max()

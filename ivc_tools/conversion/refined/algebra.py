@@ -29,7 +29,7 @@ def _half_squares(rows: Floats) -> Floats:
 def closeness(queries: Floats, points: Floats, variance: float) -> Floats:
     """Posteriors of equal, round Gaussians at the points, [queries, points]."""
     scores = (queries / np.float32(variance)) @ points.T
-    scores -= np.einsum("nd,nd->n", points, points) * np.float32(0.5 / variance)
+    scores -= _half_squares(points) * np.float32(1 / variance)
     scores -= scores.max(axis=1, keepdims=True)
     np.exp(np.maximum(scores, -30, out=scores), out=scores)  # denormal numbers are slow
     scores /= scores.sum(axis=1, keepdims=True)
