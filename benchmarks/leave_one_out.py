@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ivc_tools.evaluation.divergence import divergence_basis
 from ivc_tools.evaluation.experiments.leave_one_out import LeaveOneOut, make_folds
+from ivc_tools.evaluation.measures.divergence import divergence_basis
 from ivc_tools.models.extractor import Extractor
 from ivc_tools.models.plda import Plda
 from ivc_tools.models.ubm import Ubm

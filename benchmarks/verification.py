@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ivc_tools.evaluation.detection import Detection
-from ivc_tools.evaluation.trials import read_labelled_scores
-from ivc_tools.tables.text import read_groups
+from ivc_tools.evaluation.measures.detection import Detection
+from ivc_tools.io.tables.trials import read_labelled_scores
+from ivc_tools.io.text import read_groups
 
 GAUSSIANS, DIM, ITERATIONS = 128, 100, 5
 FOLDS, ENROLMENT = 4, 3

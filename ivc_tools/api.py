@@ -20,10 +20,10 @@ from ivc_tools.conversion.mapping import Mapping
 from ivc_tools.conversion.sample import take_sample
 from ivc_tools.conversion.voice import Voice, enrol
 from ivc_tools.errors import IvcError
+from ivc_tools.io.audio.decoding import as_mono
+from ivc_tools.io.models import stored
 from ivc_tools.models.model import Model
-from ivc_tools.recordings import load_model
-from ivc_tools.tables import stored
-from ivc_tools.tables.decoding import as_mono
+from ivc_tools.pipelines.conversion import load_model
 
 __all__ = [
     "IvcError",

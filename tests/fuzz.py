@@ -1,4 +1,4 @@
-"""A seeded fuzzer for the parsers in `ivc_tools.tables`.
+"""A seeded fuzzer for the parsers in `ivc_tools.io`.
 
     python tests/fuzz.py --seconds 600            every parser, side by side
     python tests/fuzz.py --seed 7 archive audio   some of them, for 10 seconds
@@ -37,18 +37,20 @@ import soundfile
 from ivc_tools.arrays import Posteriors
 from ivc_tools.dsp.front_end import FrontEnd
 from ivc_tools.errors import IvcError
-from ivc_tools.evaluation.trials import read_labelled_scores, score_lines
+from ivc_tools.io import specifiers, text
+from ivc_tools.io.audio.decoding import read_audio
+from ivc_tools.io.audio.formats import FORMATS
+from ivc_tools.io.datadir.utterances import list_utterances
+from ivc_tools.io.datadir.validation import validate_data_dir
+from ivc_tools.io.description import describe
+from ivc_tools.io.models import stored
+from ivc_tools.io.models.kaldi_models import read_kaldi_model, write_kaldi_model
+from ivc_tools.io.tables.features import read_front_end
+from ivc_tools.io.tables.table import open_table, write_table
+from ivc_tools.io.tables.trials import read_labelled_scores, score_lines
 from ivc_tools.models.extractor import Extractor
 from ivc_tools.models.plda import Plda
 from ivc_tools.models.ubm import Ubm
-from ivc_tools.tables import specifiers, stored, text
-from ivc_tools.tables.audio import FORMATS, read_audio
-from ivc_tools.tables.description import describe
-from ivc_tools.tables.features import read_front_end
-from ivc_tools.tables.kaldi_models import read_kaldi_model, write_kaldi_model
-from ivc_tools.tables.table import open_table, write_table
-from ivc_tools.tables.utterances import list_utterances
-from ivc_tools.tables.validation import validate_data_dir
 
 HANG_SECONDS = 10  # of processor time, for one input
 WORDS = [

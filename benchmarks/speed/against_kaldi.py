@@ -14,11 +14,11 @@ from corpus import write_trials
 from scipy.special import softmax
 from timing import Cost, heading, in_turn, row, run
 
+from ivc_tools.io.models.stored import load
+from ivc_tools.io.tables.table import open_table
 from ivc_tools.models.extractor import Extractor
 from ivc_tools.models.ubm_start import GROWING, SETTLING
 from ivc_tools.models.ubm_training import UbmStats
-from ivc_tools.tables.stored import load
-from ivc_tools.tables.table import open_table
 
 C, F, ITERATIONS = 512, 30, 5
 MFCC = "--snip-edges=false --use-energy=false --num-mel-bins=40 --num-ceps=30"

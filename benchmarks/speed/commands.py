@@ -12,7 +12,8 @@ from timing import heading, in_turn, row, run
 from ivc_tools import api
 from ivc_tools.cli._main import ivc
 from ivc_tools.conversion import METHODS
-from ivc_tools.tables.audio import audio_header, read_audio, write_audio
+from ivc_tools.io.audio.decoding import audio_header, read_audio
+from ivc_tools.io.audio.encoding import write_audio
 
 RATE = 16000
 

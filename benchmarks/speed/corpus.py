@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from timing import run
 
-from ivc_tools.tables.audio import write_audio
-from ivc_tools.tables.table import open_table, write_table
-from ivc_tools.tables.utterances import list_utterances
+from ivc_tools.io.audio.encoding import write_audio
+from ivc_tools.io.datadir.utterances import list_utterances
+from ivc_tools.io.tables.table import open_table, write_table
 
 HELD_OUT = 200
 TRIALS = 1_000_000

@@ -43,7 +43,7 @@ class KaldiCommand(click.Command):
         ctx.meta["configured"] = bool(paths)
         if not paths:
             return []
-        from ivc_tools.tables.text import read_options
+        from ivc_tools.io.text import read_options
 
         options = [(path, option) for path in paths for option in read_options(path)]
         known = {name for param in self.params for name in param.opts}

@@ -15,11 +15,11 @@ def main(
     extractor: str, feats: str, stats: str, vad: str | None, posteriors: str | None, threads: int
 ) -> None:
     """Accumulate one shard's statistics for update-tmatrix."""
+    from ivc_tools.io.models.stored import load, save
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.io.tables.features import Features
     from ivc_tools.models.extractor import Extractor
     from ivc_tools.models.extractor_training import accumulate
-    from ivc_tools.tables.features import Features
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import load, save
 
     refuse_overwrite(filter(None, [extractor, feats, vad, posteriors]), [stats])
     model = load(extractor, Extractor)

@@ -12,11 +12,11 @@ from ivc_tools.cli._command import command
 @click.argument("stats")
 def main(ubm: str, feats: str, stats: str, vad: str | None, threads: int) -> None:
     """Accumulate one shard's statistics for update-ubm."""
+    from ivc_tools.io.models.stored import load, save
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.io.tables.features import Features
     from ivc_tools.models.ubm import Ubm
     from ivc_tools.models.ubm_training import accumulate
-    from ivc_tools.tables.features import Features
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import load, save
 
     refuse_overwrite(filter(None, [ubm, feats, vad]), [stats])
     model = load(ubm, Ubm)

@@ -22,11 +22,11 @@ def main(
     threads: int,
 ) -> None:
     """Convert a table of recordings with a saved mapping, into OUT_DIR/KEY.wav."""
-    from ivc_tools.cli._batch import run_batch
     from ivc_tools.conversion.controls import Controls
-    from ivc_tools.recordings import Converter
-    from ivc_tools.tables.output import output_path, refuse_overwrite
-    from ivc_tools.tables.utterances import Utterance, list_utterances
+    from ivc_tools.io.datadir.utterances import Utterance, list_utterances
+    from ivc_tools.io.output import output_path, refuse_overwrite
+    from ivc_tools.pipelines.batch import run_batch
+    from ivc_tools.pipelines.conversion import Converter
 
     converter = Converter(model_dir, Controls(amount, keep_pitch, pitch_shift))
     learnt = converter.load_mapping(mapping)

@@ -52,13 +52,14 @@ def main(
     AUDIO is a file or a folder, and may be repeated; or it is a voice file from ivc enroll. INPUT
     and OUTPUT are both files or both folders. The output keeps the input's rate and length.
     """
-    from ivc_tools.cli._batch import run_batch
     from ivc_tools.conversion.controls import Controls
     from ivc_tools.conversion.mapping import learn
-    from ivc_tools.recordings import Converter, Enrolment, refuse_audio_name
-    from ivc_tools.tables.audio import check_audio_output, stream_audio
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import save
+    from ivc_tools.io.audio.decoding import stream_audio
+    from ivc_tools.io.audio.formats import check_audio_output
+    from ivc_tools.io.models.stored import save
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.pipelines.batch import run_batch
+    from ivc_tools.pipelines.conversion import Converter, Enrolment, refuse_audio_name
 
     chosen = click.get_current_context().get_parameter_source("method") != ParameterSource.DEFAULT
     if mapping and (sources or targets or chosen):
@@ -97,7 +98,7 @@ def main(
 
 def pair_files(source: Path, output: Path, suffix: str) -> list[tuple[Path, Path]]:
     """Each input and its output. An output folder mirrors the input folder."""
-    from ivc_tools.tables.audio import find_audio
+    from ivc_tools.io.audio.finding import find_audio
 
     if not source.exists() and str(source) != "-":
         raise IvcError(f"{source}: not found; check the path")

@@ -54,24 +54,24 @@ def main(
     Each line of PAIRS is a source speaker and one or more targets: speakers, or voice files. The
     audio goes to OUT_DIR/wav, and text and the other tables are carried over.
     """
-    from ivc_tools.cli._batch import run_batch
     from ivc_tools.conversion.controls import Controls
     from ivc_tools.conversion.mapping import Mapping
-    from ivc_tools.corpus import enrol_targets, with_mappings
-    from ivc_tools.progress import log
-    from ivc_tools.recordings import Converter
-    from ivc_tools.tables.audio import audio_header
-    from ivc_tools.tables.augmentation import (
+    from ivc_tools.io.audio.decoding import audio_header
+    from ivc_tools.io.datadir.augmentation import (
         Copy,
         converted_data_dir,
         plan_copies,
         read_pairs,
         shard_of,
     )
-    from ivc_tools.tables.data_dir import read_data_dir, write_data_dir
-    from ivc_tools.tables.output import output_path, refuse_overwrite
-    from ivc_tools.tables.tree import safe_name
-    from ivc_tools.tables.utterances import list_data_dir
+    from ivc_tools.io.datadir.directory import read_data_dir, write_data_dir
+    from ivc_tools.io.datadir.tree import safe_name
+    from ivc_tools.io.datadir.utterances import list_data_dir
+    from ivc_tools.io.output import output_path, refuse_overwrite
+    from ivc_tools.pipelines.batch import run_batch
+    from ivc_tools.pipelines.conversion import Converter
+    from ivc_tools.pipelines.corpus import enrol_targets, with_mappings
+    from ivc_tools.progress import log
 
     converter = Converter(model_dir, Controls(amount, keep_pitch, pitch_shift))
     data, speech = read_data_dir(data_dir), list_data_dir(data_dir)

@@ -22,12 +22,12 @@ def main(
     """
     from ivc_tools.conversion.ivector import convert_frames
     from ivc_tools.errors import blaming
+    from ivc_tools.io.models.stored import load
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.io.tables.features import Features, Vectors
+    from ivc_tools.io.tables.table import write_table
     from ivc_tools.models.extractor import Extractor
     from ivc_tools.parallel import parallel_map
-    from ivc_tools.tables.features import Features, Vectors
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import load
-    from ivc_tools.tables.table import write_table
 
     refuse_overwrite([extractor, feats, ivectors, mapped], [feats_out])
     model = load(extractor, Extractor)

@@ -14,9 +14,9 @@ def main(compress: bool, source: str, target: str) -> None:
     IN is an rspecifier and OUT a wspecifier, so this also turns binary into text, indexes an
     archive, or gathers what an scp points to.
     """
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.io.tables.table import open_table, write_table
     from ivc_tools.progress import log, progress
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.table import open_table, write_table
 
     refuse_overwrite([source], [target])
     count = 0

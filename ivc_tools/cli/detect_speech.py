@@ -15,9 +15,9 @@ def main(feats: str, vad: str) -> None:
     import numpy as np
 
     from ivc_tools.dsp.vad import detect_speech
-    from ivc_tools.tables.features import Features
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.table import write_table
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.io.tables.features import Features
+    from ivc_tools.io.tables.table import write_table
 
     refuse_overwrite([feats], [vad])
     features = Features(feats)

@@ -13,9 +13,9 @@ def main(audio: tuple[str, ...], voice: str, model_dir: str | None) -> None:
 
     AUDIO is files, folders or data directories, all of one speaker.
     """
-    from ivc_tools.recordings import Enrolment, load_model, refuse_audio_name
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import save
+    from ivc_tools.io.models.stored import save
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.pipelines.conversion import Enrolment, load_model, refuse_audio_name
 
     refuse_audio_name(voice)
     speaker = Enrolment(*audio)

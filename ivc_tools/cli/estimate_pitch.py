@@ -13,10 +13,10 @@ def main(wavs: str, pitch: str) -> None:
     from ivc_tools.conversion.prosody import analyse_pitch
     from ivc_tools.conversion.sample import require_speech, take_sample
     from ivc_tools.errors import blaming
+    from ivc_tools.io.datadir.utterances import list_utterances
+    from ivc_tools.io.models.stored import save
+    from ivc_tools.io.output import refuse_overwrite
     from ivc_tools.progress import log
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import save
-    from ivc_tools.tables.utterances import list_utterances
 
     utterances = list_utterances(wavs)
     refuse_overwrite([wavs, *utterances.paths], [pitch])

@@ -16,12 +16,12 @@ def main(plda: str, spk2utt: str, ivectors: str, latents: str) -> None:
     import numpy as np
 
     from ivc_tools.errors import IvcError
+    from ivc_tools.io.models.stored import load
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.io.tables.features import Vectors
+    from ivc_tools.io.tables.table import write_table
+    from ivc_tools.io.text import read_groups
     from ivc_tools.models.plda import Plda
-    from ivc_tools.tables.features import Vectors
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import load
-    from ivc_tools.tables.table import write_table
-    from ivc_tools.tables.text import read_groups
 
     refuse_overwrite([plda, spk2utt, ivectors], [latents])
     model = load(plda, Plda)

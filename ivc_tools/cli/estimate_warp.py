@@ -13,6 +13,6 @@ def main(source_wavs: str, target_wavs: str) -> None:
     the target's, in KL divergence. A positive warp raises the formants.
     """
     from ivc_tools.dsp.ltas import estimate_warp
-    from ivc_tools.recordings import read_spectrum
+    from ivc_tools.pipelines.conversion import read_spectrum
 
     click.echo(estimate_warp(read_spectrum(source_wavs), read_spectrum(target_wavs)))

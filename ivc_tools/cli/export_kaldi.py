@@ -21,12 +21,16 @@ def main(binary: bool, ubm: str | None, offset_dim: bool, model: str, kaldi_mode
     """
     from contextlib import ExitStack
 
+    from ivc_tools.io.models.kaldi_models import (
+        KaldiModel,
+        with_offset_dimension,
+        write_kaldi_model,
+    )
+    from ivc_tools.io.models.stored import load_any
+    from ivc_tools.io.output import atomic_write, refuse_overwrite
     from ivc_tools.models.extractor import Extractor
     from ivc_tools.models.plda import Plda
     from ivc_tools.models.ubm import Ubm
-    from ivc_tools.tables.kaldi_models import KaldiModel, with_offset_dimension, write_kaldi_model
-    from ivc_tools.tables.output import atomic_write, refuse_overwrite
-    from ivc_tools.tables.stored import load_any
 
     refuse_overwrite([model], filter(None, [kaldi_model, ubm]))
     ours: KaldiModel = load_any(model, [Ubm, Extractor, Plda])

@@ -21,12 +21,12 @@ def main(
     from collections import deque
     from collections.abc import Iterator
 
+    from ivc_tools.io.models.stored import load
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.io.tables.features import Features
+    from ivc_tools.io.tables.table import write_table
     from ivc_tools.models.extractor import Extractor, Speech
     from ivc_tools.models.ivectors import extract_ivectors
-    from ivc_tools.tables.features import Features
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import load
-    from ivc_tools.tables.table import write_table
 
     refuse_overwrite(filter(None, [extractor, feats, vad, posteriors]), [ivectors])
     model = load(extractor, Extractor)

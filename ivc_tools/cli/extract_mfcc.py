@@ -48,13 +48,13 @@ def main(wavs: str, feats: str, defaults: str | None, threads: int, **options: A
     conversion. A Kaldi mfcc.conf gives what compute-mfcc-feats gives.
     """
     from ivc_tools.arrays import Floats
-    from ivc_tools.cli._batch import outcomes
     from ivc_tools.dsp.mfcc import extract_mfcc, mel_filterbank
     from ivc_tools.errors import IvcError
+    from ivc_tools.io.datadir.utterances import Utterance, list_utterances
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.io.tables.table import write_table
+    from ivc_tools.pipelines.batch import outcomes
     from ivc_tools.progress import log
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.table import write_table
-    from ivc_tools.tables.utterances import Utterance, list_utterances
 
     configured = click.get_current_context().meta["configured"]
     base = KALDI_DEFAULTS if defaults == "kaldi" or (configured and not defaults) else FrontEnd()

@@ -21,12 +21,12 @@ def main(ubm: str | None, mfcc_config: str | None, kaldi_model: str, model: str)
     """
     from dataclasses import replace
 
+    from ivc_tools.io.models.kaldi_models import read_kaldi_model, with_aligner
+    from ivc_tools.io.models.stored import save
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.io.tables.features import read_front_end
     from ivc_tools.models.extractor import Extractor
     from ivc_tools.models.ubm import Ubm
-    from ivc_tools.tables.features import read_front_end
-    from ivc_tools.tables.kaldi_models import read_kaldi_model, with_aligner
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import save
 
     refuse_overwrite(filter(None, [ubm, mfcc_config, kaldi_model]), [model])
     front_end = read_front_end(mfcc_config) if mfcc_config else None

@@ -11,7 +11,7 @@ def main(file: str) -> None:
     A Kaldi model is described as import-kaldi would read it. A table or an audio file is read to
     its end, so this also checks it.
     """
-    from ivc_tools.tables.description import describe
+    from ivc_tools.io.description import describe
 
     facts = list(describe(file))
     width = max(len(name) for name, _ in facts)

@@ -16,9 +16,9 @@ def main(source: str, target: str, mapping: str, method: str, model_dir: str | N
     SOURCE and TARGET are each a voice file, an audio file, a folder or a data directory.
     """
     from ivc_tools.conversion.mapping import learn
-    from ivc_tools.recordings import Enrolment, load_model, refuse_audio_name
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import save
+    from ivc_tools.io.models.stored import save
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.pipelines.conversion import Enrolment, load_model, refuse_audio_name
 
     refuse_audio_name(mapping)
     ours, theirs = Enrolment(source), Enrolment(target)

@@ -16,10 +16,10 @@ def main(speaker: str | None, audio_dir: Path, data_dir: Path) -> None:
     after the speaker's name where Kaldi's sorting rules need that. If AUDIO_DIR is itself a data
     directory, this writes a clean, sorted copy with the same keys.
     """
+    from ivc_tools.io.datadir.directory import from_tree, is_data_dir, read_data_dir, write_data_dir
+    from ivc_tools.io.datadir.tree import safe_name
+    from ivc_tools.io.output import refuse_overwrite
     from ivc_tools.progress import log
-    from ivc_tools.tables.data_dir import from_tree, is_data_dir, read_data_dir, write_data_dir
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.tree import safe_name
 
     reader = from_tree
     if is_data_dir(audio_dir):

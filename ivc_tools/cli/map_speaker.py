@@ -15,11 +15,11 @@ def main(plda: str, latents: str, source: str, target: str, ivectors: str, mappe
 
     f(φ) = φ + S (ŷ_tar − ŷ_src), where SOURCE and TARGET are keys of LATENTS.
     """
+    from ivc_tools.io.models.stored import load
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.io.tables.features import Vectors
+    from ivc_tools.io.tables.table import write_table
     from ivc_tools.models.plda import Plda
-    from ivc_tools.tables.features import Vectors
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import load
-    from ivc_tools.tables.table import write_table
 
     refuse_overwrite([plda, latents, ivectors], [mapped])
     model = load(plda, Plda)

@@ -15,12 +15,12 @@ def main(wavs: str, target_wavs: str, threads: int) -> None:
     TARGET_WAVS has the target reading the same sentences, under the same names. Each argument is a
     file, a folder, a data directory or a table of audio. The means go to the log.
     """
-    from ivc_tools.cli._batch import run_batch
-    from ivc_tools.evaluation.distortion import Distortion, Reading, analyse, compare
+    from ivc_tools.evaluation.measures.distortion import Distortion, Reading, analyse, compare
     from ivc_tools.evaluation.sentences import by_name, counterparts
     from ivc_tools.evaluation.tsv import format_tsv, mean_of_known
+    from ivc_tools.io.datadir.utterances import Utterance
+    from ivc_tools.pipelines.batch import run_batch
     from ivc_tools.progress import log
-    from ivc_tools.tables.utterances import Utterance
 
     ours = by_name(wavs)
     theirs = counterparts(ours, target_wavs)

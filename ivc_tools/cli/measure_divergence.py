@@ -21,13 +21,13 @@ def main(extractor: str, ivectors: str, target_ivectors: str, pairs: str | None)
     """
     import numpy as np
 
-    from ivc_tools.evaluation.divergence import divergence_basis
+    from ivc_tools.evaluation.measures.divergence import divergence_basis
     from ivc_tools.evaluation.tsv import format_tsv
+    from ivc_tools.io.models.stored import load
+    from ivc_tools.io.tables.features import Vectors
+    from ivc_tools.io.text import read_map
     from ivc_tools.models.extractor import Extractor
     from ivc_tools.progress import log
-    from ivc_tools.tables.features import Vectors
-    from ivc_tools.tables.stored import load
-    from ivc_tools.tables.text import read_map
 
     model = load(extractor, Extractor)
     ours, theirs = Vectors(ivectors), Vectors(target_ivectors)

@@ -24,9 +24,9 @@ def main(
     SCORES is from score-trials, and TRIALS labels each trial target or nontarget. Without TRIALS,
     a line of SCORES is a score and its label, as for Kaldi's compute-eer.
     """
-    from ivc_tools.evaluation.detection import Detection
-    from ivc_tools.evaluation.trials import read_labelled_scores
-    from ivc_tools.tables.output import atomic_write, refuse_overwrite
+    from ivc_tools.evaluation.measures.detection import Detection
+    from ivc_tools.io.output import atomic_write, refuse_overwrite
+    from ivc_tools.io.tables.trials import read_labelled_scores
 
     if not all(1e-12 < cost < 1e12 for cost in (p_target, 1 - p_target, c_miss, c_fa)):
         raise IvcError("--p-target must lie between 0 and 1, and --c-miss and --c-fa above 0")
@@ -35,8 +35,8 @@ def main(
     with blaming(trials or scores):
         detection = Detection(*labelled)
     if det_plot:
-        from ivc_tools.evaluation.det_plot import draw_det
         from ivc_tools.evaluation.drawing import image_format_of, render
+        from ivc_tools.evaluation.measures.det_plot import draw_det
 
         image = render(lambda figure: draw_det(figure, detection), image_format_of(det_plot))
         with atomic_write(det_plot) as file:

@@ -13,6 +13,6 @@ def main(wavs: str, target_wavs: str) -> None:
     make one spectrum, so the two sides need not say the same.
     """
     from ivc_tools.dsp.ltas import ltas_divergence
-    from ivc_tools.recordings import read_spectrum
+    from ivc_tools.pipelines.conversion import read_spectrum
 
     click.echo(f"{ltas_divergence(read_spectrum(target_wavs), read_spectrum(wavs)):.5g}")

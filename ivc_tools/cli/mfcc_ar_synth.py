@@ -31,18 +31,18 @@ def main(
     Each is inverse filtered by the all-pole fit to its own MFCCs (equation 4). PSOLA moves the
     residual's pitch, and the fit to FEATS filters it again, into OUT_DIR/KEY.wav.
     """
-    from ivc_tools.cli._batch import run_batch
     from ivc_tools.conversion.controls import Controls, plan_pitch
     from ivc_tools.conversion.prosody import PitchProfile
     from ivc_tools.dsp.front_end import FrontEnd
     from ivc_tools.dsp.mfcc import extract_mfcc
     from ivc_tools.dsp.mfcc_ar import resynthesise
     from ivc_tools.errors import blaming
-    from ivc_tools.tables.audio import write_converted
-    from ivc_tools.tables.features import Features
-    from ivc_tools.tables.output import output_path, refuse_overwrite
-    from ivc_tools.tables.stored import load
-    from ivc_tools.tables.utterances import Utterance, list_utterances
+    from ivc_tools.io.audio.encoding import write_converted
+    from ivc_tools.io.datadir.utterances import Utterance, list_utterances
+    from ivc_tools.io.models.stored import load
+    from ivc_tools.io.output import output_path, refuse_overwrite
+    from ivc_tools.io.tables.features import Features
+    from ivc_tools.pipelines.batch import run_batch
 
     if bool(source_pitch) != bool(target_pitch):
         raise click.UsageError("give both --source-pitch and --target-pitch, or neither")

@@ -43,9 +43,9 @@ def main(
     from ivc_tools.evaluation.report.conversion import Places, read_conversion
     from ivc_tools.evaluation.report.findings import Findings
     from ivc_tools.evaluation.report.page import make_page
+    from ivc_tools.io.output import atomic_write, is_device
+    from ivc_tools.pipelines.conversion import load_model
     from ivc_tools.progress import log
-    from ivc_tools.recordings import load_model
-    from ivc_tools.tables.output import atomic_write, is_device
 
     if Path(page).suffix.lower() not in (".html", ".htm") and not is_device(page):
         raise IvcError(f"{page}: the last argument is the page to write; end its name in .html")

@@ -49,10 +49,10 @@ def main(
     from ivc_tools.evaluation.experiments import subspaces
     from ivc_tools.evaluation.experiments.corpus import read_corpus
     from ivc_tools.evaluation.experiments.run import corpus_ivectors, run_experiments
+    from ivc_tools.io.datadir.utterances import list_utterances
+    from ivc_tools.io.output import atomic_write
+    from ivc_tools.pipelines.conversion import load_model
     from ivc_tools.progress import log
-    from ivc_tools.recordings import load_model
-    from ivc_tools.tables.output import atomic_write
-    from ivc_tools.tables.utterances import list_utterances
 
     if background_ivectors and not background:
         raise click.UsageError("--background-ivectors needs --background, for their speakers")

@@ -33,13 +33,13 @@ def main(
     """
     import numpy as np
 
-    from ivc_tools.evaluation.trials import score_lines
+    from ivc_tools.io.models.stored import load
+    from ivc_tools.io.output import open_output, refuse_overwrite
+    from ivc_tools.io.tables.features import Vectors
+    from ivc_tools.io.tables.trials import score_lines
+    from ivc_tools.io.text import read_groups
     from ivc_tools.models.plda import Plda
     from ivc_tools.models.verification import Verifier
-    from ivc_tools.tables.features import Vectors
-    from ivc_tools.tables.output import open_output, refuse_overwrite
-    from ivc_tools.tables.stored import load
-    from ivc_tools.tables.text import read_groups
 
     if not 0 <= extra_variance <= 100:
         raise IvcError(f"--extra-variance is {extra_variance}; it must be from 0 to 100")

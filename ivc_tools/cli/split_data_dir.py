@@ -17,8 +17,8 @@ def main(per_utt: bool, folder: Path, shards: int, out_dir: Path) -> None:
     Shards are contiguous, so tables made from them stay sorted when joined in turn.
     """
     from ivc_tools.errors import blaming
-    from ivc_tools.tables.data_dir import read_data_dir, write_data_dir
-    from ivc_tools.tables.output import refuse_overwrite
+    from ivc_tools.io.datadir.directory import read_data_dir, write_data_dir
+    from ivc_tools.io.output import refuse_overwrite
 
     data = read_data_dir(folder)
     with blaming(folder):

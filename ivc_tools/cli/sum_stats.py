@@ -11,10 +11,10 @@ def main(total: str, parts: tuple[str, ...]) -> None:
     from typing import Any
 
     from ivc_tools.errors import blaming
+    from ivc_tools.io.models.stored import load, peek_kind, save
+    from ivc_tools.io.output import refuse_overwrite
     from ivc_tools.models.extractor_training import ExtractorStats
     from ivc_tools.models.ubm_training import UbmStats
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import load, peek_kind, save
 
     refuse_overwrite(parts, [total])
     kind: Any = UbmStats if peek_kind(parts[0]) == UbmStats.__name__ else ExtractorStats

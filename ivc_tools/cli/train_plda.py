@@ -19,12 +19,12 @@ def main(utt2spk: str, ivectors: str, plda: str, speaker_dim: int, num_iters: in
     from functools import partial
 
     from ivc_tools.errors import blaming
+    from ivc_tools.io.models.stored import save
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.io.tables.features import Vectors
+    from ivc_tools.io.text import read_map
     from ivc_tools.models.plda_training import accumulate, train
     from ivc_tools.progress import log_objective
-    from ivc_tools.tables.features import Vectors
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import save
-    from ivc_tools.tables.text import read_map
 
     refuse_overwrite([utt2spk, ivectors], [plda])
     spk2utt: dict[str, list[str]] = {}

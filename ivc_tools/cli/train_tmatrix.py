@@ -35,13 +35,13 @@ def main(
     from functools import partial
 
     from ivc_tools.errors import blaming
+    from ivc_tools.io.models.stored import load, save
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.io.spool import Spool
+    from ivc_tools.io.tables.features import Features
     from ivc_tools.models.extractor_training import initialise, train
     from ivc_tools.models.ubm import Ubm
     from ivc_tools.progress import log_objective
-    from ivc_tools.tables.features import Features
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.spool import Spool
-    from ivc_tools.tables.stored import load, save
 
     refuse_overwrite(filter(None, [ubm, feats, vad, posteriors]), [extractor])
     start = initialise(load(ubm, Ubm), ivector_dim, seed)

@@ -33,12 +33,12 @@ def main(
     from functools import partial
 
     from ivc_tools.errors import blaming
+    from ivc_tools.io.models.stored import save
+    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.io.tables.features import Features
     from ivc_tools.models.ubm_start import initialise
     from ivc_tools.models.ubm_training import train
     from ivc_tools.progress import log_objective
-    from ivc_tools.tables.features import Features
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import save
 
     refuse_overwrite(filter(None, [feats, vad, mfcc_config]), [ubm])
     features = Features(feats, vad, once=False)

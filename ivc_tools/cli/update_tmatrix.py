@@ -12,12 +12,12 @@ from ivc_tools.cli._command import command
 def main(extractor: str, stats: str, new_extractor: str, threads: int) -> None:
     """Re-estimate T from its statistics."""
     from ivc_tools.errors import blaming
+    from ivc_tools.io.models.stored import load, save
+    from ivc_tools.io.output import refuse_overwrite
     from ivc_tools.models.extractor import Extractor
     from ivc_tools.models.extractor_training import ExtractorStats, update
     from ivc_tools.models.identity import require_same_model
     from ivc_tools.progress import log
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import load, save
 
     refuse_overwrite([extractor, stats], [new_extractor])
     model, sums = load(extractor, Extractor), load(stats, ExtractorStats)

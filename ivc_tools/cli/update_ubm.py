@@ -10,12 +10,12 @@ from ivc_tools.cli._command import command
 def main(ubm: str, stats: str, new_ubm: str) -> None:
     """Re-estimate the UBM from its statistics."""
     from ivc_tools.errors import blaming
+    from ivc_tools.io.models.stored import load, save
+    from ivc_tools.io.output import refuse_overwrite
     from ivc_tools.models.identity import require_same_model
     from ivc_tools.models.ubm import Ubm
     from ivc_tools.models.ubm_training import UbmStats, update
     from ivc_tools.progress import log
-    from ivc_tools.tables.output import refuse_overwrite
-    from ivc_tools.tables.stored import load, save
 
     refuse_overwrite([ubm, stats], [new_ubm])
     model, sums = load(ubm, Ubm), load(stats, UbmStats)

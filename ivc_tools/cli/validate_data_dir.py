@@ -15,7 +15,7 @@ def main(spk_sort: bool, folder: Path) -> None:
     These are the checks of Kaldi's validate_data_dir.sh, with text and feats.scp optional. Every
     file that an scp names must also exist. No command in an scp is run.
     """
+    from ivc_tools.io.datadir.validation import validate_data_dir
     from ivc_tools.progress import log
-    from ivc_tools.tables.validation import validate_data_dir
 
     log(f"{folder} is valid: {validate_data_dir(folder, spk_sort)}")

@@ -4,10 +4,10 @@ from functools import partial
 from pathlib import Path
 
 from ivc_tools.errors import IvcError
-from ivc_tools.tables.audio import stream_audio
-from ivc_tools.tables.data_dir import is_data_dir
-from ivc_tools.tables.tree import name_files, safe_name
-from ivc_tools.tables.utterances import Utterance, list_utterances
+from ivc_tools.io.audio.decoding import stream_audio
+from ivc_tools.io.datadir.directory import is_data_dir
+from ivc_tools.io.datadir.tree import name_files, safe_name
+from ivc_tools.io.datadir.utterances import Utterance, list_utterances
 
 
 def by_name(wavs: str) -> dict[str, Utterance]:

@@ -14,9 +14,9 @@ from voices import DEMO, utterance
 
 from ivc_tools.conversion import METHODS
 from ivc_tools.dsp.ltas import long_term_spectrum, ltas_divergence
-from ivc_tools.recordings import DEFAULT_MODEL, load_model
-from ivc_tools.tables.kaldi_models import with_offset_dimension
-from ivc_tools.tables.stored import save
+from ivc_tools.io.models.kaldi_models import with_offset_dimension
+from ivc_tools.io.models.stored import save
+from ivc_tools.pipelines.conversion import DEFAULT_MODEL, load_model
 
 pytestmark = pytest.mark.xdist_group("convert")
 

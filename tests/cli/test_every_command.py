@@ -12,7 +12,7 @@ from voices import DEMO
 
 from ivc_tools import __version__
 from ivc_tools.cli._main import ivc as group
-from ivc_tools.tables.table import open_table
+from ivc_tools.io.tables.table import open_table
 
 NAMES = group.list_commands(click.Context(group))
 

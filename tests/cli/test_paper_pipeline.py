@@ -9,10 +9,10 @@ from planted import relative_error
 from support import ivc, refused
 from voices import synthetic_corpus
 
+from ivc_tools.io.models.stored import load
+from ivc_tools.io.tables.table import open_table, write_table
 from ivc_tools.models.extractor import Extractor
 from ivc_tools.models.ubm import Ubm
-from ivc_tools.tables.stored import load
-from ivc_tools.tables.table import open_table, write_table
 
 pytestmark = pytest.mark.xdist_group("paper_pipeline")
 

@@ -8,7 +8,7 @@ from voices import DEMO, utterance
 from ivc_tools.dsp.front_end import FrontEnd, parse_front_end
 from ivc_tools.dsp.mfcc import extract_mfcc
 from ivc_tools.dsp.vad import detect_speech
-from ivc_tools.tables.table import open_table
+from ivc_tools.io.tables.table import open_table
 
 
 def test_mfccs_are_the_definitions():

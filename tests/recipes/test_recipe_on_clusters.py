@@ -9,9 +9,9 @@ import numpy as np
 import soundfile
 from recipe_support import audio_in, is_running, wait_until
 
+from ivc_tools.io.models.stored import load
 from ivc_tools.models.extractor import Extractor
 from ivc_tools.models.plda import Plda
-from ivc_tools.tables.stored import load
 
 # Pastes its words into a script, tells jobs nothing of their cores, and cannot cancel them.
 CARELESS_QUEUE = """#!/usr/bin/env bash

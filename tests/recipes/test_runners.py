@@ -10,7 +10,7 @@ from recipe_support import INTERRUPTIBLE, is_running, wait_until
 from support import ROOT
 
 # Each job prints how many are under way, itself included.
-COUNT_PEERS = ("bash", "-c", "touch run.JOB; sleep 0.3; ls run.* | wc -l; rm run.JOB")
+COUNT_PEERS = ("bash", "-c", "touch run.JOB; sleep 0.3; echo run.* | wc -w; rm run.JOB")
 
 
 class Runner:

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from ivc_tools.errors import IvcError
-from ivc_tools.tables.audio import find_audio
-from ivc_tools.tables.text import read_fields, read_map
+from ivc_tools.io.audio.finding import find_audio
+from ivc_tools.io.text import read_fields, read_map
 
 LEAST_SENTENCES = 3  # one to test on, and one each for the source and the target to train on
 DRAWN_PAIRS = 12

@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 
 from ivc_tools.arrays import Floats
 from ivc_tools.errors import IvcError
-from ivc_tools.evaluation.divergence import divergence_basis
 from ivc_tools.evaluation.drawing import render
 from ivc_tools.evaluation.experiments import figures
 from ivc_tools.evaluation.experiments.claims import claims_table
@@ -17,13 +16,14 @@ from ivc_tools.evaluation.experiments.corpus import Corpus
 from ivc_tools.evaluation.experiments.sweeps import Sweeps
 from ivc_tools.evaluation.experiments.vocoder_fit import fit_strongest_frame
 from ivc_tools.evaluation.experiments.waveforms import Waveforms
-from ivc_tools.evaluation.profile import speech_of
+from ivc_tools.evaluation.measures.divergence import divergence_basis
+from ivc_tools.evaluation.measures.profile import speech_of
 from ivc_tools.evaluation.tsv import Row, format_tsv
+from ivc_tools.io.audio.decoding import read_audio
 from ivc_tools.models.model import Model
 from ivc_tools.models.plda import Plda
 from ivc_tools.parallel import parallel_map
 from ivc_tools.progress import log
-from ivc_tools.tables.audio import read_audio
 
 
 def run_experiments(

@@ -7,14 +7,14 @@ import numpy as np
 
 from ivc_tools.arrays import Floats
 from ivc_tools.errors import blaming
-from ivc_tools.evaluation.profile import speech_of
+from ivc_tools.evaluation.measures.profile import speech_of
+from ivc_tools.io.datadir.utterances import Utterance, Utterances
+from ivc_tools.io.tables.features import Vectors
 from ivc_tools.models import plda_training
 from ivc_tools.models.model import Model
 from ivc_tools.models.plda import Plda
 from ivc_tools.parallel import parallel_map
 from ivc_tools.progress import progress
-from ivc_tools.tables.features import Vectors
-from ivc_tools.tables.utterances import Utterance, Utterances
 
 SPEAKER_DIMS = (1, 2, 5, 10, 25, 50, 100, 150, 200, 300, 400, 600, 800)
 

@@ -11,17 +11,17 @@ from ivc_tools.conversion import METHODS
 from ivc_tools.conversion.vtln import Warp
 from ivc_tools.dsp.ltas import ltas_divergence
 from ivc_tools.errors import blaming
-from ivc_tools.evaluation.detection import Detection
-from ivc_tools.evaluation.distortion import Reading, analyse, compare
 from ivc_tools.evaluation.experiments.corpus import Corpus, Pair
 from ivc_tools.evaluation.experiments.results import Condition, Results
-from ivc_tools.evaluation.profile import Profile, profile
+from ivc_tools.evaluation.measures.detection import Detection
+from ivc_tools.evaluation.measures.distortion import Reading, analyse, compare
+from ivc_tools.evaluation.measures.profile import Profile, profile
 from ivc_tools.evaluation.tsv import mean_of_known
+from ivc_tools.io.audio.decoding import read_audio
 from ivc_tools.models.model import Model
 from ivc_tools.models.verification import Verifier
 from ivc_tools.parallel import parallel_map
 from ivc_tools.progress import progress
-from ivc_tools.tables.audio import read_audio
 
 MOST_TRAINING, MOST_TESTS = 24, 8  # the corpus's first sentences, and its last
 

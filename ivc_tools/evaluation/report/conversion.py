@@ -10,9 +10,9 @@ import numpy as np
 from ivc_tools.arrays import Recording
 from ivc_tools.errors import IvcError
 from ivc_tools.evaluation.sentences import by_name, counterparts
-from ivc_tools.tables.stored import is_stored
-from ivc_tools.tables.text import read_entries
-from ivc_tools.tables.utterances import Utterance
+from ivc_tools.io.datadir.utterances import Utterance
+from ivc_tools.io.models.stored import is_stored
+from ivc_tools.io.text import read_entries
 
 Item = TypeVar("Item")
 

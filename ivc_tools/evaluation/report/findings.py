@@ -8,9 +8,9 @@ from ivc_tools.arrays import Floats, Recording
 from ivc_tools.conversion.prosody import analyse_pitch
 from ivc_tools.dsp.ltas import ltas_divergence
 from ivc_tools.errors import IvcError
-from ivc_tools.evaluation.distortion import analyse, compare, is_silent
-from ivc_tools.evaluation.divergence import divergence_basis
-from ivc_tools.evaluation.profile import profile
+from ivc_tools.evaluation.measures.distortion import analyse, compare, is_silent
+from ivc_tools.evaluation.measures.divergence import divergence_basis
+from ivc_tools.evaluation.measures.profile import profile
 from ivc_tools.evaluation.report.conversion import LONGEST_SECONDS, Conversion
 from ivc_tools.evaluation.tsv import mean_of_known
 from ivc_tools.models.model import Model

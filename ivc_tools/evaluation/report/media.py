@@ -18,7 +18,7 @@ from ivc_tools.dsp.mfcc import cut_frames, mel, mel_corners, power_spectra
 from ivc_tools.dsp.pitch import voiced_runs
 from ivc_tools.evaluation.drawing import BLUE, GREY, ORANGE, render
 from ivc_tools.evaluation.report.findings import CONVERTED, SOURCE, TARGET
-from ivc_tools.tables.audio import write_audio
+from ivc_tools.io.audio.encoding import write_audio
 
 PLAYBACK_RATE = 24000
 SPECTROGRAM_DB = 70  # from the darkest to the lightest

@@ -1,0 +1,1 @@
+"""Distances and error rates, from arrays."""

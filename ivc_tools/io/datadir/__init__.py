@@ -1,0 +1,1 @@
+"""Kaldi's data directories, and the utterances of any corpus."""

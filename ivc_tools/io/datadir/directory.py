@@ -1,0 +1,181 @@
+"""Kaldi data directories: made from audio, read as they come, split, and written clean."""
+
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from ivc_tools.errors import IvcError
+from ivc_tools.io.datadir.segments import parse_segment
+from ivc_tools.io.datadir.tree import name_files
+from ivc_tools.io.output import atomic_write
+from ivc_tools.io.text import read_entries, read_groups, read_map
+
+Level: TypeAlias = Literal["utterance", "speaker", "recording"]
+
+_LEVELS: dict[Level, str] = {
+    "utterance": r"text|segments|feats\.scp|vad\.scp|utt2\w+",
+    "speaker": r"cmvn\.scp|spk2\w+",
+    "recording": r"wav\.scp|reco2\w+",
+}
+
+
+def level_of(name: str) -> Level | None:
+    """What the keys of the file `name` stand for, if it is one of Kaldi's."""
+    return next((level for level, names in _LEVELS.items() if re.fullmatch(names, name)), None)
+
+
+@dataclass(frozen=True)
+class DataDir:
+    """Each file but spk2utt, as a map from key to the rest of the line. utt2spk is always there."""
+
+    files: Mapping[str, Mapping[str, str]]
+
+    def __str__(self) -> str:
+        return f"{len(self.utt2spk)} utterances of {len(set(self.utt2spk.values()))} speakers"
+
+    @property
+    def utt2spk(self) -> Mapping[str, str]:
+        return self.files["utt2spk"]
+
+    def spk2utt(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for key, speaker in sorted(self.utt2spk.items()):
+            groups.setdefault(speaker, []).append(key)
+        return dict(sorted(groups.items()))
+
+    def keys(self, utterances: Iterable[str] | None = None) -> dict[Level, set[str]]:
+        """The keys that the utterances, by default all, bring with them at each level."""
+        chosen = set(self.utt2spk if utterances is None else utterances)
+        segments = self.files.get("segments")
+        return {
+            "utterance": chosen,
+            "speaker": {self.utt2spk[key] for key in chosen},
+            "recording": {segments[key].split()[0] for key in chosen} if segments else chosen,
+        }
+
+    def subset(self, utterances: Iterable[str]) -> "DataDir":
+        keys = self.keys(utterances)
+        return DataDir(
+            {
+                name: {key: table[key] for key in sorted(keys[level_of(name) or "utterance"])}
+                for name, table in self.files.items()
+            }
+        )
+
+    def split(self, shards: int, per_utterance: bool) -> list["DataDir"]:
+        """Runs of whole speakers, or of utterances, with about as many utterances in each."""
+        groups = list(self.spk2utt().values())
+        if per_utterance:
+            groups = [[key] for key in sorted(self.utt2spk)]
+        if len(groups) < shards:
+            unit, fix = ("utterances", "") if per_utterance else ("speakers", ", or use --per-utt")
+            raise IvcError(f"{len(groups)} {unit} cannot fill {shards} shards; ask for fewer{fix}")
+        runs: list[list[str]] = [[]]
+        left = len(self.utt2spk)  # for this shard and the later ones
+        for done, group in enumerate(groups):
+            later = shards - len(runs)
+            full = len(runs[-1]) + len(group) / 2 > left / (later + 1)
+            if runs[-1] and later and (full or len(groups) - done == later):
+                left -= len(runs[-1])
+                runs.append([])
+            runs[-1] += group
+        return [self.subset(run) for run in runs]
+
+
+def from_tree(folder: Path, speaker: str | None = None) -> DataDir:
+    files = name_files(folder.resolve(), speaker)
+    for file in files:
+        if re.search(r"[\x00-\x1f\x7f\ud800-\udfff]", str(file.path)):
+            raise IvcError(f"{str(file.path)!r}: a wav.scp cannot hold this name; rename the file")
+    return DataDir(
+        {
+            "wav.scp": {file.key: str(file.path) for file in files},
+            "utt2spk": {file.key: file.speaker for file in files},
+        }
+    )
+
+
+def is_data_dir(folder: Path) -> bool:
+    return (folder / "wav.scp").is_file()
+
+
+def table_files(folder: Path) -> list[Path]:
+    """The files of `folder` that have one of Kaldi's names."""
+    if not folder.is_dir():
+        raise IvcError(f"{folder}: not a folder; give a Kaldi data directory")
+    return sorted(path for path in folder.iterdir() if level_of(path.name) and path.is_file())
+
+
+def read_data_dir(folder: Path, speaker: str | None = None) -> DataDir:
+    """A directory in any order. Lines that no utterance needs are left out; none may be missing.
+
+    With `speaker`, all the utterances are that speaker's.
+    """
+    files = {
+        path.name: _read_file(path)
+        for path in table_files(folder)
+        if path.name not in ("utt2spk", "spk2utt")
+        and not (speaker and level_of(path.name) == "speaker")
+    }
+    listing = next((name for name in ("segments", "wav.scp", "feats.scp") if name in files), None)
+    if not listing or not files[listing]:
+        raise IvcError(f"{folder}: no utterances in a wav.scp or feats.scp; run make-data-dir")
+    utterances = files[listing]
+    files["utt2spk"] = (
+        dict.fromkeys(utterances, speaker) if speaker else read_speakers(folder, utterances)
+    )
+    if unheard := files["utt2spk"].keys() - utterances.keys():
+        raise IvcError(
+            f"{folder / listing}: has no key '{min(unheard)}', which has a speaker; "
+            "add its line, or remove the utterance from utt2spk and spk2utt"
+        )
+    keys = DataDir(files).keys()
+    for name, table in sorted(files.items(), key=lambda item: item[0] != "wav.scp"):
+        level = level_of(name) or "utterance"
+        if missing := keys[level] - table.keys():
+            raise IvcError(f"{folder / name}: has no {level} '{min(missing)}'; add a line for it")
+    for path in sorted(folder.glob("[!.]*.scp")):  # such as pitch.scp or ivector.scp
+        if path.name not in files and (table := _read_file(path)).keys() >= utterances.keys():
+            files[path.name] = table
+    return DataDir(files).subset(utterances)
+
+
+def read_speakers(folder: Path, utterances: Iterable[str]) -> dict[str, str]:
+    """From utt2spk, or else spk2utt. With neither, each utterance is its own speaker."""
+    if (path := folder / "utt2spk").exists():
+        speakers = read_map(path)
+    elif (path := folder / "spk2utt").exists():
+        speakers = {}
+        for speaker, keys in read_groups(path).items():
+            for key in keys:
+                if speakers.setdefault(key, speaker) != speaker:
+                    raise IvcError(f"{path}: '{key}' is listed under two speakers; remove one")
+    else:
+        return {key: key for key in utterances}
+    if missing := next((key for key in utterances if key not in speakers), None):
+        raise IvcError(f"{path}: has no utterance '{missing}'; add it, with its speaker")
+    return speakers
+
+
+def _read_file(path: Path) -> dict[str, str]:
+    table = {}
+    for where, key, value in read_entries(path, bare_keys=path.name == "text"):
+        if path.name == "segments":
+            parse_segment(value, where)
+        table[key] = value if path.suffix == ".scp" else " ".join(value.split())
+    return table
+
+
+def write_data_dir(folder: Path, data: DataDir) -> None:
+    """Write every file, sorted as in the C locale, before any takes its name."""
+    spk2utt = {speaker: " ".join(keys) for speaker, keys in data.spk2utt().items()}
+    with ExitStack() as stack:
+        for name, table in {**data.files, "spk2utt": spk2utt}.items():
+            file = stack.enter_context(atomic_write(folder / name, "w"))
+            file.writelines(f"{key} {table[key]}".rstrip() + "\n" for key in sorted(table))
+            file.flush()
+    if "segments" not in data.files:  # an old one would change what wav.scp means
+        (folder / "segments").unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Files of models, statistics, voices and mappings: our format, and Kaldi's."""

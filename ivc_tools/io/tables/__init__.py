@@ -1,0 +1,1 @@
+"""Kaldi's tables: archives, scp files and trial lists."""

@@ -1,0 +1,1 @@
+"""Files in, files out: the jobs that commands and the recipe's steps run."""

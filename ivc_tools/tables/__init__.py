@@ -1,1 +1,0 @@
-"""All input and output: specifiers, archives, data directories, audio and model files."""

@@ -1,0 +1,173 @@
+"""Data directories: made, read, validated and split."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
+from support import ivc, refused
+
+from ivc_tools.errors import IvcError
+from ivc_tools.io.datadir.directory import DataDir, from_tree, read_data_dir, write_data_dir
+from ivc_tools.io.datadir.utterances import list_utterances
+from ivc_tools.io.datadir.validation import validate_data_dir
+from ivc_tools.parallel import parallel_map
+
+RAMP = np.arange(8000) / 32768
+FILES = {
+    "wav.scp": "r1 r.wav\nr2 echo >> runs; cat r.wav |\n",
+    "segments": "a-1 r2 0 0.25\na-2 r1 0.25 1\nb-1 r2 0.5 0.75\nc-1 r2 0.75 1\n",
+    "utt2spk": "a-1 a\na-2 a\nb-1 b\nc-1 c\n",
+    "spk2utt": "a a-1 a-2\nb b-1\nc c-1\n",
+    "text": "a-1 één twee\na-2\nb-1 drie\nc-1 vier\n",
+    "spk2gender": "a f\nb m\nc f\n",
+    "reco2dur": "r1 1\nr2 1\n",
+    "feats.scp": "a-1 r.wav:1\na-2 r.wav:2\nb-1 r.wav:3\nc-1 r.wav:4\n",
+    "pitch.scp": "a-1 r.wav:5\na-2 r.wav:6\nb-1 r.wav:7\nc-1 r.wav:8\n",
+}
+
+
+@pytest.fixture(autouse=True)
+def data(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    soundfile.write("r.wav", RAMP, 8000)
+    Path("data").mkdir()
+    for name, lines in FILES.items():
+        Path("data", name).write_text(lines, "utf-8")
+    return Path("data")
+
+
+def tree(*names):
+    for path in (Path("tree", name) for name in names):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(Path("r.wav").read_bytes())
+    return Path("tree")
+
+
+def texts(folder):
+    return {path.name: path.read_text("utf-8") for path in Path(folder).iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("names", "speaker", "utt2spk"),
+    [
+        (["200001.flac"], "SM1", {"200001": "SM1"}),
+        (["x.wav"], None, {"x": "tree"}),
+        (["19/1/19-1-0.flac", "198/2/198-2-0.flac"], None, {"19-1-0": "19", "198-2-0": "198"}),
+        (["a/1.wav", "b/1.wav"], None, {"a-1": "a", "b-1": "b"}),
+        (["a/z.wav", "b/b-1.wav"], None, {"a-z": "a", "b-1": "b"}),
+        (["a/z.wav", "a-b/c.wav"], None, {"a+z": "a", "a-b+c": "a-b"}),
+        (["x/1.wav", "y/1.wav", "y/2.wav"], "s", {"2": "s", "x-1": "s", "y-1": "s"}),
+        (["1.wav", "1.flac"], "s", {"1.flac": "s", "1.wav": "s"}),
+    ],
+)
+def test_keys_are_as_short_as_kaldis_rules_allow(names, speaker, utt2spk):
+    write_data_dir(Path("made"), from_tree(tree(*names), speaker))
+    assert validate_data_dir(Path("made")).utt2spk == utt2spk
+
+
+@pytest.mark.parametrize("names", [["s/a b.wav", "s/a_b.wav"], ["a b/1.wav", "a_b/2.wav"]])
+def test_names_that_would_become_one_are_refused(names):
+    with pytest.raises(IvcError, match="rename one"):
+        from_tree(tree(*names))
+
+
+def test_awkward_names_work_and_never_reach_a_shell():
+    folder = tree("Zoë B/take 1.WAV", "Zoë B/$(touch ran); touch ran |.wav", "Zoë B/._take 1.wav")
+    ivc("make-data-dir", folder, "made")
+    assert "2 utterances of 1 speakers" in ivc("validate-data-dir", "made").stderr
+    loaded = {(each.key, each.speaker): each.load()[0] for each in list_utterances("made")}
+    assert list(loaded) == [("__touch_ran___touch_ran__", "Zoë_B"), ("take_1", "Zoë_B")]
+    assert all(np.array_equal(samples, RAMP) for samples in loaded.values())
+    assert not Path("ran").exists()
+
+
+def test_a_messy_directory_is_copied_clean(data):
+    for name, lines in FILES.items():
+        messy = [line.replace(" ", "\t", 1) for line in reversed(lines.splitlines())]
+        (data / name).write_text("\r\n\r\n".join(messy), "utf-8-sig")
+    assert "make-data-dir" in refused("validate-data-dir", data)
+    ivc("make-data-dir", data, "clean")
+    assert texts("clean") == FILES
+    assert "also an input" in refused("make-data-dir", data, data)
+
+
+def test_one_speaker_can_be_given_for_a_whole_directory(data):
+    assert read_data_dir(data, "s").spk2utt() == {"s": ["a-1", "a-2", "b-1", "c-1"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        ("utt2spk", "a-1 a\na-2 a", "a-2 a\na-1 a", "utt2spk:2: 'a-1' sorts before 'a-2'"),
+        ("utt2spk", "b-1 b\n", "", "utt2spk: has no utterance 'b-1'"),
+        ("utt2spk", "c-1 c\n", "c-1 c\nd-1 c\n", "segments: has no key 'd-1'"),
+        ("spk2utt", "a-1 a-2", "a-1", "spk2utt:1: 'a' has other utterances"),
+        ("spk2utt", "c c-1\n", "", "spk2utt: has no speaker 'c'"),
+        ("text", "b-1 drie\n", "", "text: has no utterance 'b-1'"),
+        ("text", "vier\n", "vier\nd-1 vijf\n", "text:5: the utterance 'd-1' is not in use"),
+        ("text", "drie", "<s> drie", "text:3: '<s> drie' is not valid"),
+        ("text", "vier\n", "vier", "text:4: no newline"),
+        ("spk2gender", "b m", "b male", "spk2gender:2: 'male' is not valid; write m or f"),
+        ("reco2dur", "r2 1", "r2 0.0", "reco2dur:2"),
+        ("segments", "0.5 0.75", "0.75 0.5", "segments:3: .* must end after it starts"),
+        ("segments", "0.5 0.75", "0,5 0,75", "segments:3: write four columns"),
+        ("segments", "b-1 r2", "b-1 r3", "wav.scp: has no recording 'r3'"),
+        ("wav.scp", "r1 r.wav", "r1 ~/r.wav", "wav.scp:1: ~/r.wav does not exist"),
+        ("wav.scp", "r2", "r1", "wav.scp:2: duplicate key 'r1'"),
+    ],
+)
+def test_validation_names_the_fault(data, name, old, new, message):
+    (data / name).write_text(FILES[name].replace(old, new), "utf-8")
+    with pytest.raises(IvcError, match=message):
+        validate_data_dir(data)
+
+
+def test_speakers_out_of_order_matter_only_to_kaldi():
+    audio = {"1": "r.wav", "2": "r.wav"}
+    write_data_dir(Path("d"), DataDir({"wav.scp": audio, "utt2spk": {"1": "b", "2": "a"}}))
+    with pytest.raises(IvcError, match="utt2spk:2: the speaker 'a' follows 'b'"):
+        validate_data_dir(Path("d"))
+    assert len(validate_data_dir(Path("d"), speaker_order=False).utt2spk) == 2
+
+
+def test_shards_are_valid_and_join_into_the_whole(data):
+    ivc("split-data-dir", data, 2, "split")
+    first, second = texts("split/1"), texts("split/2")
+    for name in FILES.keys() - {"wav.scp", "reco2dur"}:
+        assert first[name] + second[name] == FILES[name]
+    assert list(validate_data_dir(Path("split/2")).files["wav.scp"]) == ["r2"]
+    assert "use --per-utt" in refused("split-data-dir", data, 4, "split")
+    ivc("split-data-dir", "--per-utt", data, 4, "split")
+    assert texts("split/2")["spk2utt"] == "a a-2\n"
+
+
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=9), st.integers(1, 9), st.booleans())
+def test_no_shard_is_empty_and_none_overlaps(sizes, shards, per_utterance):
+    utt2spk = {f"{s}-{u:02}": str(s) for s, size in enumerate(sizes) for u in range(size)}
+    shards = min(shards, len(sizes))
+    parts = [part.utt2spk for part in DataDir({"utt2spk": utt2spk}).split(shards, per_utterance)]
+    assert [key for part in parts for key in sorted(part)] == list(utt2spk)
+    assert len(parts) == shards
+    assert all(parts)
+    if per_utterance:
+        assert max(map(len, parts)) - min(map(len, parts)) <= 1
+    else:
+        assert sum(len(set(part.values())) for part in parts) == len(sizes)
+
+
+def test_segments_of_one_recording_decode_it_once(data):
+    utterances = list_utterances("data")
+    assert not Path("runs").exists()
+    cuts = [samples for samples, _ in parallel_map(lambda each: each.load(), utterances, 3)]
+    np.testing.assert_equal(cuts, [RAMP[:2000], RAMP[2000:], RAMP[4000:6000], RAMP[6000:]])
+    assert [each.speaker for each in utterances] == ["a", "a", "b", "c"]
+    assert Path("runs").read_text() == "\n"
+
+
+def test_a_segment_past_the_end_is_refused(data):
+    (data / "segments").write_text(FILES["segments"].replace("0.75 1\n", "0.75 1.6\n"))
+    with pytest.raises(IvcError, match=r"segment 'c-1': .* lasts 1.00 s"):
+        list_utterances("data").items[-1].load()
