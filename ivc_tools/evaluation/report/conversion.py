@@ -82,14 +82,14 @@ def read_conversion(places: Places) -> Conversion:
             _start_of(converted[name]),
             _start_of(references[name]) if name in references else None,
         )
-        for name in spread(list(inputs), MOST_RECORDINGS)
+        for name in evenly_spaced(list(inputs), MOST_RECORDINGS)
     ]
-    samples = map(_start_of, spread(list(by_name(places.target).values()), MOST_RECORDINGS))
+    samples = map(_start_of, evenly_spaced(list(by_name(places.target).values()), MOST_RECORDINGS))
     source, target = (Path(each).resolve().name for each in (places.input, places.target))
     return Conversion(sentences, len(inputs), list(samples), f"{source} in the voice of {target}")
 
 
-def spread(items: Sequence[Item], most: int) -> list[Item]:
+def evenly_spaced(items: Sequence[Item], most: int) -> list[Item]:
     """No more than `most`, evenly from first to last."""
     return [items[n] for n in np.linspace(0, len(items) - 1, min(most, len(items))).astype(int)]
 

@@ -1,21 +1,40 @@
-"""Filling in `page.html`. Whatever a user wrote or named passes through `escape`."""
+"""Filling in `templates/page.html`, where every value is escaped."""
 
-from html import escape
-from importlib.resources import files
-from string import Template
+from itertools import cycle
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ivc_tools import __version__
 from ivc_tools.arrays import Recording
 from ivc_tools.dsp.ltas import ANALYSIS
 from ivc_tools.evaluation.report import media
-from ivc_tools.evaluation.report.conversion import LONGEST_SECONDS, Conversion, Sentence, spread
-from ivc_tools.evaluation.report.findings import CONVERTED, SOURCE, TARGET, Findings, Measure, count
+from ivc_tools.evaluation.report.conversion import LONGEST_SECONDS, Conversion, evenly_spaced
+from ivc_tools.evaluation.report.findings import CONVERTED, SOURCE, TARGET, Findings, count
 
 CLIP_SECONDS = 12
-SYNTHETIC = (
-    '<p class="notice"><strong>These voices are synthetic.</strong> The source and the target '
-    "were made by text-to-speech, and are not recordings of people.</p>"
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
 )
+_TEMPLATES.globals |= {  # how far down its plot each tick lies, in percent
+    "spectrogram_ticks": {kilo: 100 - 200_000 * kilo / ANALYSIS.rate for kilo in (2, 4, 6)},
+    "pitch_ticks": {hertz: float(media.pitch_depth(hertz)) for hertz in (100, 200, 400)},
+}
+
+
+class Clip(NamedTuple):
+    role: str
+    colour: str
+    seconds: float
+    shortened: bool
+    spectrogram: str
+    pitch_path: str
+    sound: str
 
 
 def make_page(
@@ -27,19 +46,19 @@ def make_page(
     synthetic: bool,
     clips: int,
 ) -> str:
-    shown, measured = spread(conversion.sentences, clips), len(conversion.sentences)
-    stand_ins = [conversion.target[n % len(conversion.target)] for n in range(len(shown))]
-    summary = f"{count(conversion.total, 'recording')}, converted"
-    summary += f" by the {method} method." if method else "."
-    if len(shown) < conversion.total:
-        summary += f" The page plays {len(shown)} and measures {measured}."
-    template = Template(files(__package__).joinpath("page.html").read_text("utf-8"))
-    return template.substitute(
-        title=escape(title or conversion.description),
-        summary=escape(summary),
-        notice=SYNTHETIC if synthetic else "",
-        sentences="\n".join(map(_sentence, shown, stand_ins)),
-        measures="\n".join(map(_measure, findings.measures())),
+    sentences = []
+    for each, other in zip(evenly_spaced(conversion.sentences, clips), cycle(conversion.target)):
+        sides = {SOURCE: each.source, CONVERTED: each.converted, TARGET: each.reference or other}
+        sentences.append((each, [_clip(*side) for side in sides.items()]))
+    return _TEMPLATES.get_template("page.html").render(
+        title=title or conversion.description,
+        recordings=count(conversion.total, "recording"),
+        total=conversion.total,
+        measured=len(conversion.sentences),
+        method=method,
+        synthetic=synthetic,
+        sentences=sentences,
+        measures=findings.measures(),
         spectra=media.spectra_chart(findings.spectra),
         latents=media.latents_chart(findings.latents),
         seconds=LONGEST_SECONDS,
@@ -47,42 +66,15 @@ def make_page(
     )
 
 
-def _sentence(sentence: Sentence, stand_in: Recording) -> str:
-    remark = "the same sentence" if sentence.reference else "another sentence"
-    clips = (
-        _clip(SOURCE, "", sentence.source),
-        _clip(CONVERTED, "", sentence.converted),
-        _clip(TARGET, remark, sentence.reference or stand_in),
-    )
-    heading = f"<h3>Recording {escape(sentence.name)}</h3>"
-    return f'<article>{heading}<div class="clips">{"".join(clips)}</div></article>'
-
-
-def _clip(role: str, remark: str, recording: Recording) -> str:
+def _clip(role: str, recording: Recording) -> Clip:
     samples, rate = recording
-    clip = samples[: CLIP_SECONDS * rate], rate
-    length = f"{'first ' * (len(clip[0]) < len(samples))}{len(clip[0]) / rate:.1f} s"
-    bands = {f"{kilo} kHz": 100 - 200_000 * kilo / ANALYSIS.rate for kilo in (2, 4, 6)}
-    pitches = {f"{hertz} Hz": float(media.pitch_depth(hertz)) for hertz in (100, 200, 400)}
-    return f"""
-<figure class="clip" style="--role: {media.COLOURS[role]}">
-<figcaption><b>{role}</b> {remark}<span>{length}</span></figcaption>
-<div class="plots">
-<div class="plot spectrogram"><img alt="{role}: spectrogram" src="{media.spectrogram(clip)}">
-{_rules(bands)}</div>
-<div class="plot pitch">{_rules(pitches)}
-<svg role="img" aria-label="{role}: pitch track" viewBox="0 0 100 100" preserveAspectRatio="none">
-<path d="{media.pitch_path(clip)}"/></svg></div>
-</div>
-<audio controls aria-label="{role}" src="{media.sound(clip)}"></audio>
-</figure>"""
-
-
-def _rules(depths: dict[str, float]) -> str:
-    return "".join(f'<i style="top: {depth:.1f}%">{label}</i>' for label, depth in depths.items())
-
-
-def _measure(measure: Measure) -> str:
-    texts = ("–" if value is None else measure.form.format(value) for value in measure.values)
-    cells = "".join(f"<td>{text}</td>" for text in texts)
-    return f'<tr><th scope="row">{measure.name}<small>{measure.meaning}</small></th>{cells}</tr>'
+    start = samples[: CLIP_SECONDS * rate]
+    return Clip(
+        role=role,
+        colour=media.COLOURS[role],
+        seconds=len(start) / rate,
+        shortened=len(start) < len(samples),
+        spectrogram=media.spectrogram((start, rate)),
+        pitch_path=media.pitch_path((start, rate)),
+        sound=media.sound((start, rate)),
+    )
