@@ -4,7 +4,7 @@
 
 SPEECH has one folder a speaker. Both toolkits must be on PATH. The speakers with ten or more
 utterances are dealt into four folds. Each fold in turn is held out of all training; its speakers
-enrol on their first three utterances, and are tested on the rest.
+enroll on their first three utterances, and are tested on the rest.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from ivc_tools.io.tables.trials import read_labelled_scores
 from ivc_tools.io.text import read_groups
 
 GAUSSIANS, DIM, ITERATIONS = 128, 100, 5
-FOLDS, ENROLMENT = 4, 3
+FOLDS, ENROLLMENT = 4, 3
 RESAMPLINGS = 200
 
 FEATURES = """
@@ -33,8 +33,8 @@ train-ubm --num-gauss {GAUSSIANS} scp:train.scp ubm.mdl
 train-tmatrix --ivector-dim {DIM} --num-iters {ITERATIONS} ubm.mdl scp:train.scp extractor.mdl
 extract-ivectors extractor.mdl scp:../speech.scp ark:ours.ark
 train-plda --speaker-dim {DIM} train.utt2spk ark:ours.ark plda.mdl
-score-trials --extra-variance=0 plda.mdl enrol.spk2utt ark:ours.ark trials plain.scores
-score-trials plda.mdl enrol.spk2utt ark:ours.ark trials ours.scores
+score-trials --extra-variance=0 plda.mdl enroll.spk2utt ark:ours.ark trials plain.scores
+score-trials plda.mdl enroll.spk2utt ark:ours.ark trials ours.scores
 """
 # The steps of Kaldi's sid/ scripts and its sre10 recipe, with a diagonal UBM.
 KALDI = f"""
@@ -55,14 +55,14 @@ done
 ivector-extract --compute-objf-change=false ie scp:../speech.scp scp:post.scp ark:- |
   ivector-normalize-length ark:- ark:kaldi.ark
 ivector-compute-plda ark:train.spk2utt ark:kaldi.ark plda
-ivector-mean ark:enrol.spk2utt ark:kaldi.ark ark:means.ark ark:counts.ark
+ivector-mean ark:enroll.spk2utt ark:kaldi.ark ark:means.ark ark:counts.ark
 ivector-plda-scoring --num-utts=ark:counts.ark plda \
   'ark:ivector-normalize-length ark:means.ark ark:- |' ark:kaldi.ark \
   'cut -d " " -f 1,2 trials |' kaldi.scores
 """
 MIXED = f"""
 train-plda --speaker-dim {DIM} train.utt2spk ark:kaldi.ark mixed.mdl
-score-trials mixed.mdl enrol.spk2utt ark:kaldi.ark trials mixed.scores
+score-trials mixed.mdl enroll.spk2utt ark:kaldi.ark trials mixed.scores
 """
 SYSTEMS = {
     "kaldi": "Kaldi",
@@ -88,12 +88,12 @@ def write_lists(fold: int) -> int:
     lists = {
         "train.spk2utt": [[speaker, *own] for speaker, own in train.items()],
         "train.utt2spk": [[key, speaker] for speaker, own in train.items() for key in own],
-        "enrol.spk2utt": [[speaker, *spk2utt[speaker][:ENROLMENT]] for speaker in held_out],
+        "enroll.spk2utt": [[speaker, *spk2utt[speaker][:ENROLLMENT]] for speaker in held_out],
         "trials": [
             [claimed, key, "target" if claimed == speaker else "nontarget"]
             for claimed in held_out
             for speaker in held_out
-            for key in spk2utt[speaker][ENROLMENT:]
+            for key in spk2utt[speaker][ENROLLMENT:]
         ],
     }
     for name, rows in lists.items():

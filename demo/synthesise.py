@@ -15,7 +15,7 @@ VOICES = {
     "ljspeech": "en/en_US/ljspeech/medium/en_US-ljspeech-medium",
     "cori": "en/en_GB/cori/high/en_GB-cori-high",
 }
-ENROLMENT = 10  # sentences a voice, which no other voice reads
+ENROLLMENT = 10  # sentences a voice, which no other voice reads
 
 
 def speak(voice: PiperVoice, sentence: str, path: Path) -> None:
@@ -35,8 +35,8 @@ def main() -> None:
         ]
         voice = PiperVoice.load(*files)
         parts = {
-            "enrol": range(n * ENROLMENT, (n + 1) * ENROLMENT),
-            "test": range(len(VOICES) * ENROLMENT, len(sentences)),
+            "enrol": range(n * ENROLLMENT, (n + 1) * ENROLLMENT),
+            "test": range(len(VOICES) * ENROLLMENT, len(sentences)),
         }
         for part, lines in parts.items():
             for line in lines:

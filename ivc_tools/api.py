@@ -13,17 +13,19 @@ from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from ivc_tools.arrays import Floats
-from ivc_tools.conversion import METHODS
 from ivc_tools.conversion import mapping as mappings
+from ivc_tools.conversion import voice as voices
 from ivc_tools.conversion.controls import Controls
+from ivc_tools.conversion.enrollment import first_utterances
 from ivc_tools.conversion.mapping import Mapping
-from ivc_tools.conversion.sample import take_sample
-from ivc_tools.conversion.voice import Voice, enrol
+from ivc_tools.conversion.methods import DEFAULT_METHOD, find_method
+from ivc_tools.conversion.voice import Voice
 from ivc_tools.errors import IvcError
 from ivc_tools.io.audio.decoding import as_mono
 from ivc_tools.io.models import stored
+from ivc_tools.io.models.folder import load_model
+from ivc_tools.io.models.voices import load_mapping, load_voice
 from ivc_tools.models.model import Model
-from ivc_tools.pipelines.conversion import load_model
 
 __all__ = [
     "IvcError",
@@ -43,18 +45,22 @@ _default_model = cache(load_model)
 
 
 def enroll(recordings: Iterable[tuple[ArrayLike, int]], model: Model | None = None) -> Voice:
-    """Describe a speaker, from recordings at any rates."""
+    """Enroll a speaker for every method, from recordings at any rates."""
     streams = (([as_mono(samples, rate)], int(rate)) for samples, rate in recordings)
     with threadpool_limits(1, "blas"):
-        return enrol(take_sample(streams), model or _default_model())
+        return voices.enroll(first_utterances(streams), model or _default_model())
 
 
 def learn(
-    source: Voice, target: Voice, method: str = METHODS[0], model: Model | None = None
+    source: Voice, target: Voice, method: str = DEFAULT_METHOD, model: Model | None = None
 ) -> Mapping:
-    """Learn to turn one voice into another, by "refined", "ivector" or "vtln"."""
+    """Learn to turn one voice into another, by any method that `ivc convert --help` lists."""
+    find_method(method)  # refuses an unknown one
+    model = model or _default_model()
+    source.require_fit(model, [method], "the source")
+    target.require_fit(model, [method], "the target")
     with threadpool_limits(1, "blas"):
-        return mappings.learn(source, target, method, model or _default_model())
+        return mappings.learn(source, target, method, model)
 
 
 def convert(
@@ -69,11 +75,10 @@ def convert(
 ) -> Floats:
     """Mono float32 of the same rate and length, scaled down if it would pass full scale."""
     controls, mono = Controls(amount, keep_pitch, pitch_shift), as_mono(samples, rate)
+    converter = mappings.Converter(mapping, controls, lambda: model or _default_model())
     with threadpool_limits(1, "blas"):
-        pieces = mappings.convert(
-            [mono], int(rate), mapping, controls, lambda: model or _default_model()
-        )
-        output = np.concatenate([mono[:0], *pieces], dtype=np.float32)
+        segments = converter.convert([mono], int(rate))
+        output = np.concatenate([mono[:0], *segments], dtype=np.float32)
     output /= np.abs(output).max(initial=1)
     return output
 
@@ -81,11 +86,3 @@ def convert(
 def save(path: str | Path, thing: Voice | Mapping) -> None:
     """Write the file that the commands read."""
     stored.save(path, thing)
-
-
-def load_voice(path: str | Path) -> Voice:
-    return stored.load(path, Voice)
-
-
-def load_mapping(path: str | Path) -> Mapping:
-    return stored.load(path, Mapping)

@@ -45,6 +45,7 @@ from ivc_tools.io.datadir.validation import validate_data_dir
 from ivc_tools.io.description import describe
 from ivc_tools.io.models import stored
 from ivc_tools.io.models.kaldi_models import read_kaldi_model, write_kaldi_model
+from ivc_tools.io.models.voices import load_mapping, load_voice
 from ivc_tools.io.tables.features import read_front_end
 from ivc_tools.io.tables.table import open_table, write_table
 from ivc_tools.io.tables.trials import read_labelled_scores, score_lines
@@ -249,6 +250,19 @@ def model_file():
     return contents(*names), parse
 
 
+def voice_file():
+    """Voices and mappings of every released format, so that migrations get damaged headers too."""
+
+    def parse(name):
+        with suppress(IvcError):
+            list(describe(name))
+        (load_voice if name.endswith(".voice") else load_mapping)(name)
+
+    released = Path(__file__).resolve().parent / "released"
+    paths = [*released.glob("*/john.voice"), *released.glob("*/*.mapping")]
+    return [(path.name, path.read_bytes()) for path in sorted(paths)], parse
+
+
 def kaldi_model():
     seeds = []
     for model in models():
@@ -262,7 +276,7 @@ TARGETS = {
     target.__name__: target
     for target in [
         *(archive, script, specifier, text_file, trial_list, data_dir),
-        *(audio, wav_archive, model_file, kaldi_model),
+        *(audio, wav_archive, model_file, voice_file, kaldi_model),
     ]
 }
 

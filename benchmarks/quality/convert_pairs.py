@@ -11,8 +11,8 @@ import soundfile
 import soxr
 
 from ivc_tools import api
-from ivc_tools.conversion import METHODS, refined
 from ivc_tools.conversion.controls import Controls, plan_pitch
+from ivc_tools.conversion.methods import DEFAULT_METHOD, METHODS, refined
 from ivc_tools.dsp.psola import change_pitch
 
 
@@ -20,9 +20,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--method", choices=[*METHODS, "no-prior", "pitch"], default=METHODS[0])
-    parser.add_argument("--sentences", type=int, help="enrol from the first few only")
-    parser.add_argument("--no-source", action="store_true", help="each input is its own sample")
+    parser.add_argument("--method", choices=[*METHODS, "no-prior", "pitch"], default=DEFAULT_METHOD)
+    parser.add_argument("--sentences", type=int, help="enroll from the first few only")
+    parser.add_argument("--no-source", action="store_true", help="each input enrolls itself")
     parser.add_argument("--rate", type=int, help="resample all the audio to this rate first")
     args = parser.parse_args()
 
@@ -33,7 +33,7 @@ def main() -> None:
         )
 
     @cache
-    def enrol(part, speaker):
+    def enroll(part, speaker):
         return api.enroll(
             map(read, sorted((args.set / part / speaker).iterdir())[: args.sentences])
         )
@@ -47,9 +47,9 @@ def main() -> None:
             samples, rate = read(path)
             if args.no_source or not convert:
                 voice = (
-                    api.enroll([(samples, rate)]) if args.no_source else enrol("enrol-a", source)
+                    api.enroll([(samples, rate)]) if args.no_source else enroll("enrol-a", source)
                 )
-                convert = converter(voice, enrol("enrol-b", target), args.method)
+                convert = converter(voice, enroll("enrol-b", target), args.method)
             output = convert(samples, rate)
             soundfile.write(folder / f"{path.stem}.wav", output / max(abs(output).max(), 1), rate)
 
@@ -59,7 +59,8 @@ def converter(source: api.Voice, target: api.Voice, method: str):
     if method == "pitch":
         return lambda *audio: change_pitch(*audio, *plan_pitch(*audio, *pitches, Controls()))
     if method == "no-prior":
-        mapping = api.Mapping(*pitches, refined.learn(source.timbre, target.timbre, *pitches, None))
+        transform = refined.learn(source.speaker("refined"), target.speaker("refined"), None)
+        mapping = api.Mapping("refined", *pitches, transform)
     else:
         mapping = api.learn(source, target, method)
     return lambda *audio: api.convert(*audio, mapping)

@@ -11,7 +11,7 @@ from timing import heading, in_turn, row, run
 
 from ivc_tools import api
 from ivc_tools.cli._main import ivc
-from ivc_tools.conversion import METHODS
+from ivc_tools.conversion.methods import METHODS
 from ivc_tools.io.audio.decoding import audio_header, read_audio
 from ivc_tools.io.audio.encoding import write_audio
 
@@ -57,19 +57,20 @@ def wav_files() -> list[str]:
     return [line.split()[1] for line in Path("wav.scp").read_text().splitlines()]
 
 
-def enrol(parallel: Path) -> float:
+def enroll(parallel: Path) -> float:
     """Learn a pair from 24 sentences each, by every method. Gives the default's CPU seconds."""
     cost = run(
         f"ivc enroll '{parallel}/enrol-a/SM1' source.voice",
         f"ivc enroll '{parallel}/enrol-b/TF1' target.voice",
         "learn-mapping source.voice target.voice refined.mapping",
     )
-    run(*(f"learn-mapping --method {m} source.voice target.voice {m}.mapping" for m in METHODS[1:]))
+    others = (name for name in METHODS if name != "refined")
+    run(*(f"learn-mapping --method {m} source.voice target.voice {m}.mapping" for m in others))
     return cost.cpu
 
 
 def conversion(parallel: Path) -> None:
-    learning = enrol(parallel)
+    learning = enroll(parallel)
     speech = np.concatenate([read_audio(path)[0] for path in sorted(parallel.glob("*/SM1/*"))])
     for name, seconds in [("4s", 4), ("10min", 600), ("2h", 7200)]:
         write_audio(f"{name}.wav", [np.resize(speech, seconds * RATE)], RATE)
@@ -89,7 +90,7 @@ def conversion(parallel: Path) -> None:
 
 
 def sentences(parallel: Path) -> None:
-    """Without a source, each file is its own sample, and so needs a mapping of its own."""
+    """Without a source, each file enrolls its own speaker, and gets a mapping of its own."""
     folder = parallel / "enrol-b/SM1"
     seconds = sum(audio_header(path).seconds for path in folder.iterdir())
     columns = "With a mapping, × real time", "With only a target voice"
@@ -101,7 +102,7 @@ def sentences(parallel: Path) -> None:
 
 
 def every_command(parallel: Path) -> None:
-    enrol(parallel)
+    enroll(parallel)
     for size, count in [("small", 20), ("large", 400)]:
         shutil.rmtree(size, ignore_errors=True)
         for n, path in enumerate(wav_files()[:count]):

@@ -1,4 +1,4 @@
-"""What makes a click command one of ours: Kaldi's option syntax, and errors on one line."""
+"""What makes a click command one of ours: Kaldi's options, safe outputs and one-line errors."""
 
 import gc
 import os
@@ -11,7 +11,9 @@ from typing import Any
 import click
 
 from ivc_tools import __version__
+from ivc_tools.cli._files import open_parameters, require_declared
 from ivc_tools.errors import IvcError
+from ivc_tools.io.options import read_options
 
 
 class KaldiCommand(click.Command):
@@ -20,6 +22,8 @@ class KaldiCommand(click.Command):
     def __init__(self, *args: Any, example: str, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.example = example
+        for param in self.params:
+            require_declared(param)
         self.params.append(
             click.Option(
                 ["--config"],
@@ -37,14 +41,16 @@ class KaldiCommand(click.Command):
         options = [*self._configured(ctx, args[:end]), *args[:end]]
         return super().parse_args(ctx, [*map(self._spell_out, options), *args[end:]])
 
+    def invoke(self, ctx: click.Context) -> Any:
+        open_parameters(ctx, also_read=ctx.meta["configs"])
+        return super().invoke(ctx)
+
     def _configured(self, ctx: click.Context, args: list[str]) -> list[str]:
         paths = [arg.partition("=")[2] for arg in args if arg.startswith("--config=")]
         paths += [path for name, path in pairwise(args) if name == "--config"]
-        ctx.meta["configured"] = bool(paths)
+        ctx.meta["configs"] = paths
         if not paths:
             return []
-        from ivc_tools.io.text import read_options
-
         options = [(path, option) for path in paths for option in read_options(path)]
         known = {name for param in self.params for name in param.opts}
         for path, option in options:

@@ -1,25 +1,47 @@
 """The entry points: `ivc NAME`, and each command under its own name."""
 
 import importlib
-import pkgutil
 import sys
 from pathlib import Path
 
 import click
 
-from ivc_tools import __version__, cli
+from ivc_tools import __version__
 from ivc_tools.cli._command import run
+
+TASKS = {
+    "Convert": "convert enroll report info",
+    "Convert in bulk": "learn-mapping apply-mapping convert-data-dir",
+    "Train and convert by the recipe": "recipe",
+    "Prepare data": "make-data-dir validate-data-dir split-data-dir extract-mfcc detect-speech "
+    "copy-table",
+    "Train a model": "train-ubm train-tmatrix extract-ivectors train-plda",
+    "Train in parallel jobs": "acc-ubm acc-tmatrix sum-stats update-ubm update-tmatrix",
+    "Convert by the paper's steps": "estimate-speakers map-speaker convert-frames estimate-pitch "
+    "estimate-warp mfcc-ar-synth",
+    "Measure": "measure-distortion measure-ltas measure-divergence score-trials measure-eer "
+    "run-experiments",
+    "Exchange models with Kaldi": "import-kaldi export-kaldi",
+}
+"""Every command, the everyday ones first."""
 
 
 class Commands(click.Group):
     """The modules of `ivc_tools.cli`, each imported only when it is wanted."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        modules = pkgutil.iter_modules(cli.__path__)
-        return [module.name.replace("_", "-") for module in modules if module.name[0] != "_"]
+        return " ".join(TASKS.values()).split()
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return load(cmd_name) if cmd_name in self.list_commands(ctx) else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for task, names in TASKS.items():
+            with formatter.section(task):
+                for name in names.split():
+                    summary = load(name).get_short_help_str(limit=200)
+                    formatter.write(f"  {name:{width}}  {summary}\n")
 
 
 def load(name: str) -> click.Command:
@@ -30,7 +52,7 @@ def load(name: str) -> click.Command:
 @click.group(
     cls=Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="\b\nExample:\n  ivc convert --target samples-of-her/ mine.wav in-her-voice.wav",
+    epilog="\b\nExample:\n  ivc convert --target her/ mine.wav as-her.wav",
 )
 @click.version_option(__version__, message="ivc-tools %(version)s")
 def ivc() -> None:

@@ -5,7 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
-from ivc_tools.conversion import METHODS
+from ivc_tools.cli._files import INPUT, MODEL
+from ivc_tools.conversion.methods import DEFAULT_METHOD, METHODS
 from ivc_tools.parallel import available_threads
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -34,29 +35,41 @@ num_threads = click.option(
 )
 seed = click.option("--seed", type=click.IntRange(min=0), default=0, help="The random seed.")
 vad = click.option(
-    "--vad", metavar="TABLE", help="Use only the frames that this table marks as speech."
+    "--vad",
+    type=INPUT,
+    metavar="TABLE",
+    help="Use only the frames that this table marks as speech.",
 )
 posteriors = click.option(
-    "--posteriors", metavar="TABLE", help="Take frame posteriors from this table, not the UBM."
+    "--posteriors",
+    type=INPUT,
+    metavar="TABLE",
+    help="Take frame posteriors from this table, not the UBM.",
 )
 mfcc_config = click.option(
     "--mfcc-config",
+    type=INPUT,
     metavar="FILE",
     help="The mfcc.conf behind features that do not record theirs: piped ones, or Kaldi's.",
 )
 model = click.option(
     "--model",
-    "model_dir",
+    "model_folder",
+    type=MODEL,
+    default="",
     metavar="DIR",
     help="A model folder, or a recipe's --exp folder.",
     show_default="the built-in model",
 )
-method = click.option(
-    "--method",
-    type=click.Choice(METHODS, case_sensitive=False),
-    default=METHODS[0],
-    help="ivector is the paper's, vtln is its baseline, and refined sounds most like the target.",
-)
+
+
+def method(default: str = DEFAULT_METHOD) -> Callable[[Function], Function]:
+    return click.option(
+        "--method",
+        type=click.Choice(list(METHODS), case_sensitive=False),
+        default=default,
+        help="; ".join(f"{name} {summary}" for name, summary in METHODS.items()) + ".",
+    )
 
 
 def controls(function: Function) -> Function:

@@ -1,39 +1,45 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import DESTINATION, INPUT, WAVS
+from ivc_tools.io.overwrite import Destination
+
+if TYPE_CHECKING:
+    from ivc_tools.io.datadir.utterances import Utterances
+    from ivc_tools.io.models.folder import ModelFolder
 
 
-@command(example="apply-mapping me-to-her.mapping scp:wav.scp out/")
+@command(example="apply-mapping me-to-her.mapping scp:data/train/wav.scp as-her/")
 @_options.controls
 @_options.model
 @_options.num_threads
-@click.argument("mapping")
-@click.argument("wavs")
-@click.argument("out_dir")
+@click.argument("mapping", type=INPUT)
+@click.argument("wavs", type=WAVS)
+@click.argument("out_dir", type=DESTINATION)
 def main(
     mapping: str,
-    wavs: str,
-    out_dir: str,
+    wavs: Utterances,
+    out_dir: Destination,
     amount: float,
     keep_pitch: bool,
     pitch_shift: float,
-    model_dir: str | None,
+    model_folder: ModelFolder,
     threads: int,
 ) -> None:
-    """Convert a table of recordings with a saved mapping, into OUT_DIR/KEY.wav."""
+    """Convert a table of recordings with a saved mapping.
+
+    Each goes to OUT_DIR/KEY.wav.
+    """
     from ivc_tools.conversion.controls import Controls
-    from ivc_tools.io.datadir.utterances import Utterance, list_utterances
-    from ivc_tools.io.output import output_path, refuse_overwrite
-    from ivc_tools.pipelines.batch import run_batch
-    from ivc_tools.pipelines.conversion import Converter
+    from ivc_tools.conversion.mapping import Converter
+    from ivc_tools.io.models.voices import load_mapping
+    from ivc_tools.pipelines.conversion import convert_table
 
-    converter = Converter(model_dir, Controls(amount, keep_pitch, pitch_shift))
-    learnt = converter.load_mapping(mapping)
-    utterances = list_utterances(wavs)
-    refuse_overwrite(utterances.paths, [output_path(out_dir, each.key) for each in utterances])
-
-    def convert(utterance: Utterance) -> None:
-        converter.convert(utterance.stream(), learnt, output_path(out_dir, utterance.key))
-
-    run_batch(convert, utterances, threads, utterances.permissive)
+    controls = Controls(amount, keep_pitch, pitch_shift)
+    converter = Converter(load_mapping(mapping), controls, model_folder.load, mapping)
+    convert_table(converter, wavs, out_dir, threads)

@@ -1,11 +1,19 @@
-from pathlib import Path
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import click
 from click.core import ParameterSource
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.errors import IvcError
+from ivc_tools.cli._files import AUDIO, DESTINATION, INPUT, TEXT, VOICE_OR_MAPPING, WAVS
+from ivc_tools.io.audio.finding import AudioFiles
+from ivc_tools.io.overwrite import Destination
+
+if TYPE_CHECKING:
+    from ivc_tools.io.datadir.utterances import Utterances
+    from ivc_tools.io.models.folder import ModelFolder
 
 
 @command(
@@ -16,27 +24,39 @@ from ivc_tools.errors import IvcError
 @click.option(
     "--source",
     "sources",
+    type=WAVS,
     metavar="AUDIO",
     multiple=True,
-    help="Who speaks in INPUT. Without it, each input is its own sample.",
+    help="Who speaks in INPUT. Without it, each input enrolls its own speaker.",
 )
-@click.option("--target", "targets", metavar="AUDIO", multiple=True, help="Whom to sound like.")
-@_options.method
-@click.option("--mapping", metavar="FILE", help="A saved mapping, in place of the three above.")
-@click.option("--save-mapping", metavar="FILE", help="Also keep what was learnt.")
+@click.option(
+    "--target", "targets", type=WAVS, metavar="AUDIO", multiple=True, help="Whom to sound like."
+)
+@_options.method()
+@click.option(
+    "--mapping", type=INPUT, metavar="FILE", help="A saved mapping, in place of the three above."
+)
+@click.option(
+    "--save-mapping", type=VOICE_OR_MAPPING, metavar="FILE", help="Also keep what was learnt."
+)
 @_options.controls
 @click.option(
-    "--format", "suffix", default="wav", metavar="EXT", help="Of an output folder's files."
+    "--format",
+    "suffix",
+    type=TEXT,
+    default="wav",
+    metavar="EXT",
+    help="Of an output folder's files.",
 )
 @_options.model
 @_options.num_threads
-@click.argument("input_path", metavar="INPUT")
-@click.argument("output_path", metavar="OUTPUT")
+@click.argument("inputs", type=AUDIO, metavar="INPUT")
+@click.argument("output", type=DESTINATION, metavar="OUTPUT")
 def main(
-    input_path: str,
-    output_path: str,
-    sources: tuple[str, ...],
-    targets: tuple[str, ...],
+    inputs: AudioFiles,
+    output: Destination,
+    sources: list[Utterances],
+    targets: list[Utterances],
     method: str,
     mapping: str | None,
     save_mapping: str | None,
@@ -44,73 +64,39 @@ def main(
     keep_pitch: bool,
     pitch_shift: float,
     suffix: str,
-    model_dir: str | None,
+    model_folder: ModelFolder,
     threads: int,
 ) -> None:
-    """Make recordings sound like another speaker, in one step.
+    """Make recordings sound like another speaker.
 
     AUDIO is a file or a folder, and may be repeated; or it is a voice file from ivc enroll. INPUT
     and OUTPUT are both files or both folders. The output keeps the input's rate and length.
     """
     from ivc_tools.conversion.controls import Controls
-    from ivc_tools.conversion.mapping import learn
-    from ivc_tools.io.audio.decoding import stream_audio
-    from ivc_tools.io.audio.formats import check_audio_output
+    from ivc_tools.conversion.mapping import Converter
     from ivc_tools.io.models.stored import save
-    from ivc_tools.io.output import refuse_overwrite
-    from ivc_tools.pipelines.batch import run_batch
-    from ivc_tools.pipelines.conversion import Converter, Enrolment, refuse_audio_name
+    from ivc_tools.io.models.voices import load_mapping
+    from ivc_tools.pipelines.conversion import SelfEnrollingConverter, convert_files, pair_files
+    from ivc_tools.pipelines.enrollment import learn_mapping, read_voice
 
     chosen = click.get_current_context().get_parameter_source("method") != ParameterSource.DEFAULT
     if mapping and (sources or targets or chosen):
         raise click.UsageError("--mapping stands in for --source, --target and --method")
     if not mapping and not targets:
         raise click.UsageError("give --target, or --mapping")
-    if save_mapping:
-        refuse_audio_name(save_mapping)
-        if not sources:
-            raise click.UsageError("--save-mapping needs --source")
-    converter = Converter(model_dir, Controls(amount, keep_pitch, pitch_shift))
-    jobs = pair_files(Path(input_path), Path(output_path), suffix)
-    check_audio_output(jobs[0][1])
-    ours, theirs = Enrolment(*sources), Enrolment(*targets)
-    refuse_overwrite(
-        [*(file for file, _ in jobs), *ours.files, *theirs.files, *filter(None, [mapping])],
-        [*(file for _, file in jobs), *filter(None, [save_mapping])],
-    )
+    if save_mapping and not sources:
+        raise click.UsageError("--save-mapping needs --source")
+    controls, model = Controls(amount, keep_pitch, pitch_shift), model_folder.load
+    pairs = pair_files(inputs, output, suffix)
 
-    learnt = converter.load_mapping(mapping) if mapping else None
-    target = theirs.voice(converter.model()) if targets else None
-    if sources and target:
-        learnt = learn(ours.voice(converter.model()), target, method, converter.model())
-    if save_mapping:
-        save(save_mapping, learnt)
-
-    def convert(job: tuple[Path, Path]) -> None:
-        audio, own = stream_audio(job[0]), learnt
-        if own is None:
-            assert target
-            audio, own = converter.learn_from_itself(audio, target, method)
-        converter.convert(audio, own, job[1], threads if len(jobs) == 1 else 1)
-
-    run_batch(convert, jobs, min(threads, len(jobs)))
-
-
-def pair_files(source: Path, output: Path, suffix: str) -> list[tuple[Path, Path]]:
-    """Each input and its output. An output folder mirrors the input folder."""
-    from ivc_tools.io.audio.finding import find_audio
-
-    if not source.exists() and str(source) != "-":
-        raise IvcError(f"{source}: not found; check the path")
-    if output.exists() and source.is_dir() != output.is_dir():
-        raise IvcError(f"{source} and {output}: must be both files or both folders")
-    if not source.is_dir():
-        return [(source, output)]
-    if output.resolve().is_relative_to(source.resolve()):
-        raise IvcError(f"{output}: the output is, or lies in, the input folder; write elsewhere")
-    if not (files := find_audio(source)):
-        raise IvcError(
-            f"{source}: holds no audio files; for a data directory, use convert-data-dir"
-        )
-    ending = f".{suffix.removeprefix('.')}"
-    return [(file, output / file.relative_to(source).with_suffix(ending)) for file in files]
+    converter: Converter | SelfEnrollingConverter
+    if mapping:
+        converter = Converter(load_mapping(mapping), controls, model, mapping)
+    elif sources:
+        converter = Converter(learn_mapping(sources, targets, method, model()), controls, model)
+        if save_mapping:
+            save(save_mapping, converter.mapping)
+    else:
+        target = read_voice(targets, model(), [method])
+        converter = SelfEnrollingConverter(target, method, controls, model())
+    convert_files(converter, pairs, threads)

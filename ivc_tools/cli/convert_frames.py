@@ -2,17 +2,18 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import INPUT, OUTPUT
 
 
 @command(
     example="convert-frames extractor.mdl scp:feats.scp ark:ivectors.ark ark:mapped.ark ark:new.ark"
 )
 @_options.num_threads
-@click.argument("extractor")
-@click.argument("feats")
-@click.argument("ivectors")
-@click.argument("mapped")
-@click.argument("feats_out")
+@click.argument("extractor", type=INPUT)
+@click.argument("feats", type=INPUT)
+@click.argument("ivectors", type=INPUT)
+@click.argument("mapped", type=INPUT)
+@click.argument("feats_out", type=OUTPUT)
 def main(
     extractor: str, feats: str, ivectors: str, mapped: str, feats_out: str, threads: int
 ) -> None:
@@ -20,16 +21,14 @@ def main(
 
     ŷ_t = x_t + Σ_c P(c | x_t) (μ_c^tar − μ_c^src), aligned on the utterance's own GMM.
     """
-    from ivc_tools.conversion.ivector import convert_frames
+    from ivc_tools.conversion.methods.ivector import convert_frames
     from ivc_tools.errors import blaming
     from ivc_tools.io.models.stored import load
-    from ivc_tools.io.output import refuse_overwrite
     from ivc_tools.io.tables.features import Features, Vectors
     from ivc_tools.io.tables.table import write_table
     from ivc_tools.models.extractor import Extractor
     from ivc_tools.parallel import parallel_map
 
-    refuse_overwrite([extractor, feats, ivectors, mapped], [feats_out])
     model = load(extractor, Extractor)
     if model.ubm.imported:
         with blaming(extractor):

@@ -1,11 +1,12 @@
 import click
 
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import INPUT, OUTPUT
 
 
 @command(example="detect-speech scp:feats.scp ark,scp:vad.ark,vad.scp")
-@click.argument("feats")
-@click.argument("vad")
+@click.argument("feats", type=INPUT)
+@click.argument("vad", type=OUTPUT)
 def main(feats: str, vad: str) -> None:
     """Mark each frame as speech (1) or pause (0).
 
@@ -15,11 +16,9 @@ def main(feats: str, vad: str) -> None:
     import numpy as np
 
     from ivc_tools.dsp.vad import detect_speech
-    from ivc_tools.io.output import refuse_overwrite
     from ivc_tools.io.tables.features import Features
     from ivc_tools.io.tables.table import write_table
 
-    refuse_overwrite([feats], [vad])
     features = Features(feats)
     level = -1 if features.front_end and features.front_end.htk_compat else 0
     with write_table(vad) as write:

@@ -1,23 +1,30 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import VOICE_OR_MAPPING, WAVS
+
+if TYPE_CHECKING:
+    from ivc_tools.io.datadir.utterances import Utterances
+    from ivc_tools.io.models.folder import ModelFolder
 
 
-@command(example="ivc enroll samples-of-her/ her.voice")
+@command(example="ivc enroll her/ her.voice")
 @_options.model
-@click.argument("audio", nargs=-1, required=True)
-@click.argument("voice")
-def main(audio: tuple[str, ...], voice: str, model_dir: str | None) -> None:
-    """Describe a speaker in a small voice file, for --source or --target.
+@click.argument("audio", type=WAVS, nargs=-1, required=True)
+@click.argument("voice", type=VOICE_OR_MAPPING)
+def main(audio: list[Utterances], voice: str, model_folder: ModelFolder) -> None:
+    """Enroll a speaker, into a voice file.
 
-    AUDIO is files, folders or data directories, all of one speaker.
+    The file stands in for the audio as --source or --target. AUDIO is files, folders or data
+    directories, all of one speaker.
     """
+    from ivc_tools.conversion.methods import METHODS
     from ivc_tools.io.models.stored import save
-    from ivc_tools.io.output import refuse_overwrite
-    from ivc_tools.pipelines.conversion import Enrolment, load_model, refuse_audio_name
+    from ivc_tools.pipelines.enrollment import read_voice
 
-    refuse_audio_name(voice)
-    speaker = Enrolment(*audio)
-    refuse_overwrite(speaker.files, [voice])
-    save(voice, speaker.voice(load_model(model_dir)))
+    save(voice, read_voice(audio, model_folder.load(), list(METHODS)))

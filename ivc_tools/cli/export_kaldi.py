@@ -2,17 +2,20 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import INPUT, OUTPUT
 from ivc_tools.errors import IvcError
 
 
 @command(example="export-kaldi --ubm final.dubm extractor.mdl final.ie")
 @_options.boolean("--binary", True, help="Write binary, or else text.")
-@click.option("--ubm", metavar="FILE", help="For an extractor: also write its aligning UBM here.")
+@click.option(
+    "--ubm", type=OUTPUT, metavar="FILE", help="For an extractor: also write its aligning UBM here."
+)
 @_options.boolean(
     "--offset-dim", help="For a PLDA: add the first dimension that an exported extractor has."
 )
-@click.argument("model")
-@click.argument("kaldi_model")
+@click.argument("model", type=INPUT)
+@click.argument("kaldi_model", type=OUTPUT)
 def main(binary: bool, ubm: str | None, offset_dim: bool, model: str, kaldi_model: str) -> None:
     """Export a UBM, an i-vector extractor or a PLDA to Kaldi.
 
@@ -27,12 +30,11 @@ def main(binary: bool, ubm: str | None, offset_dim: bool, model: str, kaldi_mode
         write_kaldi_model,
     )
     from ivc_tools.io.models.stored import load_any
-    from ivc_tools.io.output import atomic_write, refuse_overwrite
+    from ivc_tools.io.output import atomic_write
     from ivc_tools.models.extractor import Extractor
     from ivc_tools.models.plda import Plda
     from ivc_tools.models.ubm import Ubm
 
-    refuse_overwrite([model], filter(None, [kaldi_model, ubm]))
     ours: KaldiModel = load_any(model, [Ubm, Extractor, Plda])
     if offset_dim:
         if not isinstance(ours, Plda):

@@ -2,19 +2,20 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import INPUT, OUTPUT
 
 
 @command(example="extract-ivectors --vad scp:vad.scp extractor.mdl scp:feats.scp ark:ivectors.ark")
 @_options.vad
 @_options.posteriors
 @_options.num_threads
-@click.argument("extractor")
-@click.argument("feats")
-@click.argument("ivectors")
+@click.argument("extractor", type=INPUT)
+@click.argument("feats", type=INPUT)
+@click.argument("ivectors", type=OUTPUT)
 def main(
     extractor: str, feats: str, ivectors: str, vad: str | None, posteriors: str | None, threads: int
 ) -> None:
-    """Extract one i-vector an utterance (steps 1c, 2a and 3a).
+    """Extract one i-vector an utterance (steps 1c, 2a, 3a).
 
     They are neither whitened nor length-normalised. An utterance with no speech gets zeros.
     """
@@ -22,13 +23,11 @@ def main(
     from collections.abc import Iterator
 
     from ivc_tools.io.models.stored import load
-    from ivc_tools.io.output import refuse_overwrite
     from ivc_tools.io.tables.features import Features
     from ivc_tools.io.tables.table import write_table
     from ivc_tools.models.extractor import Extractor, Speech
     from ivc_tools.models.ivectors import extract_ivectors
 
-    refuse_overwrite(filter(None, [extractor, feats, vad, posteriors]), [ivectors])
     model = load(extractor, Extractor)
     features = Features(feats, vad, posteriors)
     features.require_fit(model.ubm, extractor)

@@ -1,11 +1,17 @@
+from __future__ import annotations
+
 from dataclasses import fields, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import OUTPUT, TEXT, WAVS
 from ivc_tools.dsp.front_end import IGNORED, KALDI_DEFAULTS, FrontEnd
+
+if TYPE_CHECKING:
+    from ivc_tools.io.datadir.utterances import Utterances
 
 
 def front_end_options(function: _options.Function) -> _options.Function:
@@ -21,7 +27,7 @@ def front_end_options(function: _options.Function) -> _options.Function:
         default = ours if ours == kaldis else f"{ours}; Kaldi's is {kaldis}"
         click.option(
             name,
-            type=type(field.default),
+            type=TEXT if isinstance(field.default, str) else type(field.default),
             metavar="[=BOOL]" if isinstance(field.default, bool) else None,
             help=f"{field.metadata['help']}  [default: {default}]",
         )(function)
@@ -29,8 +35,8 @@ def front_end_options(function: _options.Function) -> _options.Function:
 
 
 @command(
-    example="extract-mfcc scp:wav.scp ark,scp:feats.ark,feats.scp\n"
-    "extract-mfcc --config=conf/mfcc.conf data/train ark:feats.ark"
+    example="extract-mfcc scp:data/train/wav.scp ark,scp:feats.ark,feats.scp\n"
+    "extract-mfcc --config=conf/mfcc.conf data/train ark:as-kaldi.ark"
 )
 @click.option(
     "--defaults",
@@ -39,9 +45,9 @@ def front_end_options(function: _options.Function) -> _options.Function:
 )
 @front_end_options
 @_options.num_threads
-@click.argument("wavs")
-@click.argument("feats")
-def main(wavs: str, feats: str, defaults: str | None, threads: int, **options: Any) -> None:
+@click.argument("wavs", type=WAVS)
+@click.argument("feats", type=OUTPUT)
+def main(wavs: Utterances, feats: str, defaults: str | None, threads: int, **options: Any) -> None:
     """Compute MFCCs.
 
     WAVS is a wav.scp, a data directory, a folder of audio or one file. Our defaults suit
@@ -50,27 +56,24 @@ def main(wavs: str, feats: str, defaults: str | None, threads: int, **options: A
     from ivc_tools.arrays import Floats
     from ivc_tools.dsp.mfcc import extract_mfcc, mel_filterbank
     from ivc_tools.errors import IvcError
-    from ivc_tools.io.datadir.utterances import Utterance, list_utterances
-    from ivc_tools.io.output import refuse_overwrite
+    from ivc_tools.io.datadir.utterances import Utterance
     from ivc_tools.io.tables.table import write_table
     from ivc_tools.pipelines.batch import outcomes
     from ivc_tools.progress import log
 
-    configured = click.get_current_context().meta["configured"]
+    configured = click.get_current_context().meta["configs"]
     base = KALDI_DEFAULTS if defaults == "kaldi" or (configured and not defaults) else FrontEnd()
     front_end = replace(base, **{name: each for name, each in options.items() if each is not None})
     mel_filterbank(front_end)  # refuses an impossible one now, and not once a recording
-    utterances = list_utterances(wavs)
-    refuse_overwrite([wavs, *utterances.paths], [feats])
 
     def analyse(utterance: Utterance) -> tuple[str, Floats]:
         return utterance.key, extract_mfcc(*utterance.load(), front_end)
 
     with write_table(feats, {"front_end": str(front_end)}) as write:
-        for outcome in outcomes(analyse, utterances, threads):
+        for outcome in outcomes(analyse, wavs, threads):
             if not isinstance(outcome, IvcError):
                 write(*outcome)
-            elif utterances.permissive:
+            elif wavs.permissive:
                 log(f"skipped {outcome}")
             else:
                 raise outcome

@@ -1,34 +1,36 @@
 import click
 
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import INPUT, OUTPUT
 from ivc_tools.errors import IvcError, blaming
 
 
-@command(example="import-kaldi --ubm exp/extractor/final.ubm exp/extractor/final.ie extractor.mdl")
-@click.option("--ubm", metavar="FILE", help="For an extractor: the Kaldi UBM that aligns frames.")
+@command(example="import-kaldi --ubm final.dubm final.ie imported.mdl")
+@click.option(
+    "--ubm", type=INPUT, metavar="FILE", help="For an extractor: the Kaldi UBM that aligns frames."
+)
 @click.option(
     "--mfcc-config",
+    type=INPUT,
     metavar="FILE",
     help="Declare that the model's features are these MFCCs, with no deltas or normalisation.",
 )
-@click.argument("kaldi_model")
-@click.argument("model")
+@click.argument("kaldi_model", type=INPUT)
+@click.argument("model", type=OUTPUT)
 def main(ubm: str | None, mfcc_config: str | None, kaldi_model: str, model: str) -> None:
-    """Import a Kaldi UBM, i-vector extractor or PLDA, in binary or text.
+    """Import a Kaldi UBM, i-vector extractor or PLDA.
 
-    The result serves extraction and scoring. A UBM or an extractor also converts speech, but only
-    if --mfcc-config declares its features.
+    It may be in binary or in text. The result serves extraction and scoring. A UBM or an extractor
+    also converts speech, but only if --mfcc-config declares its features.
     """
     from dataclasses import replace
 
     from ivc_tools.io.models.kaldi_models import read_kaldi_model, with_aligner
     from ivc_tools.io.models.stored import save
-    from ivc_tools.io.output import refuse_overwrite
     from ivc_tools.io.tables.features import read_front_end
     from ivc_tools.models.extractor import Extractor
     from ivc_tools.models.ubm import Ubm
 
-    refuse_overwrite(filter(None, [ubm, mfcc_config, kaldi_model]), [model])
     front_end = read_front_end(mfcc_config) if mfcc_config else None
     imported = read_kaldi_model(kaldi_model)
     if isinstance(imported, Extractor):

@@ -1,15 +1,16 @@
 import click
 
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import INPUT
 
 
-@command(example="ivc info exp/model/extractor.mdl\nivc info scp:data/train/feats.scp")
-@click.argument("file")
+@command(example="ivc info her.voice\nivc info scp:feats.scp")
+@click.argument("file", type=INPUT)
 def main(file: str) -> None:
-    """Describe a model, statistics, a voice, a mapping, a table, audio or a corpus.
+    """Describe a model, voice, mapping, table or recording.
 
-    A Kaldi model is described as import-kaldi would read it. A table or an audio file is read to
-    its end, so this also checks it.
+    FILE may also be statistics or a corpus. A Kaldi model is described as import-kaldi would read
+    it. A table or an audio file is read to its end, so this also checks it.
     """
     from ivc_tools.io.description import describe
 

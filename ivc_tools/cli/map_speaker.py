@@ -1,27 +1,26 @@
 import click
 
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import INPUT, OUTPUT, TEXT
 
 
-@command(example="map-speaker plda.mdl ark:latents.ark SM1 TF1 ark:ivectors.ark ark:mapped.ark")
-@click.argument("plda")
-@click.argument("latents")
-@click.argument("source")
-@click.argument("target")
-@click.argument("ivectors")
-@click.argument("mapped")
+@command(example="map-speaker plda.mdl ark:latents.ark me her ark:ivectors.ark ark:mapped.ark")
+@click.argument("plda", type=INPUT)
+@click.argument("latents", type=INPUT)
+@click.argument("source", type=TEXT)
+@click.argument("target", type=TEXT)
+@click.argument("ivectors", type=INPUT)
+@click.argument("mapped", type=OUTPUT)
 def main(plda: str, latents: str, source: str, target: str, ivectors: str, mapped: str) -> None:
     """Move i-vectors from one speaker to another (step 2c).
 
     f(φ) = φ + S (ŷ_tar − ŷ_src), where SOURCE and TARGET are keys of LATENTS.
     """
     from ivc_tools.io.models.stored import load
-    from ivc_tools.io.output import refuse_overwrite
     from ivc_tools.io.tables.features import Vectors
     from ivc_tools.io.tables.table import write_table
     from ivc_tools.models.plda import Plda
 
-    refuse_overwrite([plda, latents, ivectors], [mapped])
     model = load(plda, Plda)
     model.require_convertible()
     speakers, vectors = Vectors(latents), Vectors(ivectors, once=True)

@@ -2,18 +2,20 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import INPUT
 from ivc_tools.errors import IvcError, blaming
 
 
-@command(example="measure-distortion exp/converted her-same-sentences/")
+@command(example="measure-distortion out/ her-same-sentences/")
 @_options.num_threads
-@click.argument("wavs")
-@click.argument("target_wavs")
+@click.argument("wavs", type=INPUT)
+@click.argument("target_wavs", type=INPUT)
 def main(wavs: str, target_wavs: str, threads: int) -> None:
-    """Print each sentence's mel-cepstral distortion and log-F0 error after DTW, as TSV.
+    """Print mel-cepstral distortion and log-F0 error.
 
-    TARGET_WAVS has the target reading the same sentences, under the same names. Each argument is a
-    file, a folder, a data directory or a table of audio. The means go to the log.
+    Each sentence is aligned by DTW, and gets a row of TSV. TARGET_WAVS has the target reading the
+    same sentences, under the same names. Each argument is a file, a folder, a data directory or a
+    table of audio. The means go to the log.
     """
     from ivc_tools.evaluation.measures.distortion import Distortion, Reading, analyse, compare
     from ivc_tools.evaluation.sentences import by_name, counterparts

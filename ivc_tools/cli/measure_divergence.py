@@ -1,23 +1,26 @@
 import click
 
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import INPUT
 from ivc_tools.errors import IvcError
 
 
-@command(example="measure-divergence --pairs utt2utt extractor.mdl ark:mapped.ark ark:target.ark")
+@command(example="measure-divergence extractor.mdl ark:mapped.ark ark:ivectors.ark")
 @click.option(
     "--pairs",
+    type=INPUT,
     metavar="FILE",
     help="Lines of a key in IVECTORS and its counterpart in TARGET_IVECTORS.",
     show_default="the same key",
 )
-@click.argument("extractor")
-@click.argument("ivectors")
-@click.argument("target_ivectors")
+@click.argument("extractor", type=INPUT)
+@click.argument("ivectors", type=INPUT)
+@click.argument("target_ivectors", type=INPUT)
 def main(extractor: str, ivectors: str, target_ivectors: str, pairs: str | None) -> None:
-    """Print the paper's GMM divergence bound D/C for each pair of i-vectors, as TSV.
+    """Print the paper's GMM divergence between i-vectors.
 
-    D = Σ_c π_c (μ_c¹ − μ_c²)ᵀ Σ_c⁻¹ (μ_c¹ − μ_c²), with no factor of ½. The mean goes to the log.
+    Each pair gets a row of TSV, with the bound D/C. D = Σ_c π_c (μ_c¹ − μ_c²)ᵀ Σ_c⁻¹ (μ_c¹ − μ_c²),
+    with no factor of ½. The mean goes to the log.
     """
     import numpy as np
 

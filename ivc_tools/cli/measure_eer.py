@@ -1,6 +1,7 @@
 import click
 
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import INPUT, OUTPUT
 from ivc_tools.errors import IvcError, blaming
 
 
@@ -8,9 +9,11 @@ from ivc_tools.errors import IvcError, blaming
 @click.option("--p-target", default=0.01, help="The prior of a target trial, for minDCF.")
 @click.option("--c-miss", default=1.0, help="The cost of a miss.")
 @click.option("--c-fa", default=1.0, help="The cost of a false alarm.")
-@click.option("--det-plot", metavar="FILE", help="Draw the DET curve, as .png, .svg or .pdf.")
-@click.argument("scores")
-@click.argument("trials", required=False)
+@click.option(
+    "--det-plot", type=OUTPUT, metavar="FILE", help="Draw the DET curve, as .png, .svg or .pdf."
+)
+@click.argument("scores", type=INPUT)
+@click.argument("trials", type=INPUT, required=False)
 def main(
     scores: str,
     trials: str | None,
@@ -19,18 +22,18 @@ def main(
     c_fa: float,
     det_plot: str | None,
 ) -> None:
-    """Print the equal error rate, its threshold, and the minimum detection cost.
+    """Print the equal error rate and the minimum DCF.
 
-    SCORES is from score-trials, and TRIALS labels each trial target or nontarget. Without TRIALS,
-    a line of SCORES is a score and its label, as for Kaldi's compute-eer.
+    The EER's threshold is printed too. SCORES is from score-trials, and TRIALS labels each trial
+    target or nontarget. Without TRIALS, a line of SCORES is a score and its label, as for Kaldi's
+    compute-eer.
     """
     from ivc_tools.evaluation.measures.detection import Detection
-    from ivc_tools.io.output import atomic_write, refuse_overwrite
+    from ivc_tools.io.output import atomic_write
     from ivc_tools.io.tables.trials import read_labelled_scores
 
     if not all(1e-12 < cost < 1e12 for cost in (p_target, 1 - p_target, c_miss, c_fa)):
         raise IvcError("--p-target must lie between 0 and 1, and --c-miss and --c-fa above 0")
-    refuse_overwrite(filter(None, [scores, trials]), filter(None, [det_plot]))
     labelled = read_labelled_scores(scores, trials)
     with blaming(trials or scores):
         detection = Detection(*labelled)

@@ -9,25 +9,25 @@ from pathlib import Path
 import click
 
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import DESTINATION
 from ivc_tools.errors import IvcError
+from ivc_tools.io.overwrite import Destination
 
 FOLDERS = ("recipes", "conf")
 RUN = Path("recipes/app/run.sh")
 
 
-@command(
-    example="ivc recipe --background corpus --source him --target her --input his-new --exp exp"
-)
+@command(example="ivc recipe --background corpus/ --source me/ --target her/ --input in/ --exp exp")
 @click.option("--where", is_flag=True, help="Print the folder that holds run.sh, and stop.")
 @click.option(
     "--copy-to",
-    type=click.Path(path_type=Path),
+    type=DESTINATION,
     metavar="DIR",
     help="Copy recipes/ and conf/ into a folder, to edit them there, and stop.",
 )
 @click.argument("options", nargs=-1, type=click.UNPROCESSED)
-def main(where: bool, copy_to: Path | None, options: tuple[str, ...]) -> None:
-    """Train the paper's system and convert speech with it, stage by stage.
+def main(where: bool, copy_to: Destination | None, options: tuple[str, ...]) -> None:
+    """Train the paper's system and convert, stage by stage.
 
     OPTIONS go to the recipe's run.sh. With none, it lists them.
     """
@@ -36,7 +36,7 @@ def main(where: bool, copy_to: Path | None, options: tuple[str, ...]) -> None:
     if where:
         click.echo((root / RUN).parent)
     elif copy_to:
-        copy_recipe(root, copy_to)
+        copy_recipe(root, copy_to.whole())
     else:
         start(root / RUN, options or ("--help",))
 

@@ -4,26 +4,27 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import DESTINATION, FOLDER
+from ivc_tools.io.overwrite import Destination
 
 
-@command(example="split-data-dir data/train 4 data/train/split4")
+@command(example="split-data-dir data/train 2 data/train/split2")
 @_options.boolean("--per-utt", help="Let a speaker's utterances go to several shards.")
-@click.argument("folder", metavar="DIR", type=Path)
+@click.argument("folder", type=FOLDER, metavar="DIR")
 @click.argument("shards", metavar="N", type=_options.POSITIVE)
-@click.argument("out_dir", type=Path)
-def main(per_utt: bool, folder: Path, shards: int, out_dir: Path) -> None:
-    """Split a Kaldi data directory by speaker, into OUT_DIR/1 to OUT_DIR/N.
+@click.argument("out_dir", type=DESTINATION)
+def main(per_utt: bool, folder: Path, shards: int, out_dir: Destination) -> None:
+    """Split a Kaldi data directory into shards, by speaker.
 
-    Shards are contiguous, so tables made from them stay sorted when joined in turn.
+    They go to OUT_DIR/1 to OUT_DIR/N. Shards are contiguous, so tables made from them stay sorted
+    when joined in turn.
     """
     from ivc_tools.errors import blaming
     from ivc_tools.io.datadir.directory import read_data_dir, write_data_dir
-    from ivc_tools.io.output import refuse_overwrite
 
     data = read_data_dir(folder)
     with blaming(folder):
         parts = data.split(shards, per_utt)
-    targets = [out_dir / str(number) for number in range(1, shards + 1)]
-    refuse_overwrite([folder], targets)
+    targets = out_dir.files(str(number) for number in range(1, shards + 1))
     for target, part in zip(targets, parts, strict=True):
         write_data_dir(target, part)

@@ -2,31 +2,31 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import INPUT, OUTPUT
 
 
-@command(example="train-plda --speaker-dim 100 data/utt2spk ark:ivectors.ark plda.mdl")
+@command(example="train-plda --speaker-dim 100 data/train/utt2spk ark:ivectors.ark plda.mdl")
 @click.option("--speaker-dim", type=_options.POSITIVE, default=100, help="Q, at most R.")
 @_options.num_iters(10)
-@click.argument("utt2spk")
-@click.argument("ivectors")
-@click.argument("plda")
+@click.argument("utt2spk", type=INPUT)
+@click.argument("ivectors", type=INPUT)
+@click.argument("plda", type=OUTPUT)
 def main(utt2spk: str, ivectors: str, plda: str, speaker_dim: int, num_iters: int) -> None:
-    """Train simplified PLDA, with a full residual covariance (step 1d).
+    """Train simplified PLDA (step 1d).
 
-    It uses the utterances that UTT2SPK lists, but for the zero i-vectors of silent ones.
+    The residual covariance is full. It uses the utterances that UTT2SPK lists, but for the zero
+    i-vectors of silent ones.
     """
     from dataclasses import replace
     from functools import partial
 
     from ivc_tools.errors import blaming
     from ivc_tools.io.models.stored import save
-    from ivc_tools.io.output import refuse_overwrite
     from ivc_tools.io.tables.features import Vectors
     from ivc_tools.io.text import read_map
     from ivc_tools.models.plda_training import accumulate, train
     from ivc_tools.progress import log_objective
 
-    refuse_overwrite([utt2spk, ivectors], [plda])
     spk2utt: dict[str, list[str]] = {}
     for utterance, speaker in sorted(read_map(utt2spk).items()):
         spk2utt.setdefault(speaker, []).append(utterance)

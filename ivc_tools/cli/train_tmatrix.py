@@ -2,6 +2,7 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import INPUT, OUTPUT
 
 
 @command(
@@ -13,9 +14,9 @@ from ivc_tools.cli._command import command
 @_options.posteriors
 @_options.seed
 @_options.num_threads
-@click.argument("ubm")
-@click.argument("feats")
-@click.argument("extractor")
+@click.argument("ubm", type=INPUT)
+@click.argument("feats", type=INPUT)
+@click.argument("extractor", type=OUTPUT)
 def main(
     ubm: str,
     feats: str,
@@ -36,14 +37,12 @@ def main(
 
     from ivc_tools.errors import blaming
     from ivc_tools.io.models.stored import load, save
-    from ivc_tools.io.output import refuse_overwrite
     from ivc_tools.io.spool import Spool
     from ivc_tools.io.tables.features import Features
     from ivc_tools.models.extractor_training import initialise, train
     from ivc_tools.models.ubm import Ubm
     from ivc_tools.progress import log_objective
 
-    refuse_overwrite(filter(None, [ubm, feats, vad, posteriors]), [extractor])
     start = initialise(load(ubm, Ubm), ivector_dim, seed)
     features = Features(feats, vad, posteriors)
     features.require_fit(start.ubm, ubm)

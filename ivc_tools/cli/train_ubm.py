@@ -2,6 +2,7 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import INPUT, OUTPUT
 
 
 @command(example="train-ubm --num-gauss 256 --num-iters 8 --vad scp:vad.scp scp:feats.scp ubm.mdl")
@@ -12,8 +13,8 @@ from ivc_tools.cli._command import command
 @_options.mfcc_config
 @_options.seed
 @_options.num_threads
-@click.argument("feats")
-@click.argument("ubm")
+@click.argument("feats", type=INPUT)
+@click.argument("ubm", type=OUTPUT)
 def main(
     feats: str,
     ubm: str,
@@ -34,13 +35,11 @@ def main(
 
     from ivc_tools.errors import blaming
     from ivc_tools.io.models.stored import save
-    from ivc_tools.io.output import refuse_overwrite
     from ivc_tools.io.tables.features import Features
     from ivc_tools.models.ubm_start import initialise
     from ivc_tools.models.ubm_training import train
     from ivc_tools.progress import log_objective
 
-    refuse_overwrite(filter(None, [feats, vad, mfcc_config]), [ubm])
     features = Features(feats, vad, once=False)
     front_end = features.settle_front_end(mfcc_config)
     report = partial(log_objective, "log likelihood per frame")

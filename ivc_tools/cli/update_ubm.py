@@ -1,23 +1,22 @@
 import click
 
 from ivc_tools.cli._command import command
+from ivc_tools.cli._files import INPUT, OUTPUT
 
 
-@command(example="update-ubm 0.ubm 0.stats 1.ubm")
-@click.argument("ubm")
-@click.argument("stats")
-@click.argument("new_ubm")
+@command(example="update-ubm ubm.mdl ubm.stats next-ubm.mdl")
+@click.argument("ubm", type=INPUT)
+@click.argument("stats", type=INPUT)
+@click.argument("new_ubm", type=OUTPUT)
 def main(ubm: str, stats: str, new_ubm: str) -> None:
     """Re-estimate the UBM from its statistics."""
     from ivc_tools.errors import blaming
     from ivc_tools.io.models.stored import load, save
-    from ivc_tools.io.output import refuse_overwrite
     from ivc_tools.models.identity import require_same_model
     from ivc_tools.models.ubm import Ubm
     from ivc_tools.models.ubm_training import UbmStats, update
     from ivc_tools.progress import log
 
-    refuse_overwrite([ubm, stats], [new_ubm])
     model, sums = load(ubm, Ubm), load(stats, UbmStats)
     require_same_model("UBM", {stats: sums.ubm_id, ubm: model.id})
     with blaming(stats):

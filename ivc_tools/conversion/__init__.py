@@ -1,4 +1,1 @@
-"""Voices, the mapping between two of them, and one module a method."""
-
-METHODS = ("refined", "ivector", "vtln")
-"""The first is the default."""
+"""Voices, the mapping between two of them, and the methods that learn and apply one."""

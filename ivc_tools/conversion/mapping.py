@@ -1,68 +1,57 @@
-"""The mapping from one voice to another, by any of the methods, and its use on audio."""
+"""The mapping from one voice to another, by any method, and its use on audio."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from ivc_tools.arrays import Floats
-from ivc_tools.conversion import METHODS, ivector, refined, vtln
 from ivc_tools.conversion.controls import Controls, plan_pitch
-from ivc_tools.conversion.pieces import in_pieces
-from ivc_tools.conversion.prior import Prior
+from ivc_tools.conversion.method import SourceSpeech
+from ivc_tools.conversion.methods import find_method
 from ivc_tools.conversion.prosody import PitchProfile
+from ivc_tools.conversion.segments import in_segments
 from ivc_tools.conversion.voice import Voice
-from ivc_tools.dsp.ltas import estimate_warp
-from ivc_tools.errors import IvcError
-from ivc_tools.models.identity import require_same_model
+from ivc_tools.models.identity import UNKNOWN, require_same_model
 from ivc_tools.models.model import Model
-
-Transform = refined.Refinement | ivector.IvectorShift | vtln.Warp
 
 
 @dataclass(frozen=True, eq=False)
 class Mapping:
+    method: str
     source_pitch: PitchProfile
     target_pitch: PitchProfile
-    transform: Transform  # of the spectrum
+    transform: Any  # that method's `Method.transform`
+    model_id: str = UNKNOWN  # if conversion needs the model
 
 
 def learn(source: Voice, target: Voice, method: str, model: Model) -> Mapping:
-    ids = {"the source": source.model_id, "the target": target.model_id, "this run": model.id}
-    require_same_model("model", ids)
-    transform: Transform
-    match method:
-        case "refined":
-            prior = Prior(model, source.latent, target.latent)
-            transform = refined.learn(
-                source.timbre, target.timbre, source.pitch, target.pitch, prior
-            )
-        case "ivector":
-            shift = model.plda.shift(source.latent, target.latent)
-            transform = ivector.IvectorShift(shift, model.id)
-        case "vtln":
-            transform = vtln.Warp(estimate_warp(source.spectrum, target.spectrum), model.front_end)
-        case _:
-            raise IvcError(f"there is no method '{method}'; choose from {', '.join(METHODS)}")
-    return Mapping(source.pitch, target.pitch, transform)
+    """Both voices must fit the method and the model: see `Voice.require_fit`."""
+    steps = find_method(method)
+    transform = steps.learn(source.speaker(method), target.speaker(method), model)
+    model_id = model.id if steps.converts_with_model else UNKNOWN
+    return Mapping(method, source.pitch, target.pitch, transform, model_id)
 
 
-def convert(
-    blocks: Iterable[Floats],
-    rate: int,
-    mapping: Mapping,
-    controls: Controls,
-    model: Callable[[], Model],
-    threads: int = 1,
-) -> Iterator[Floats]:
-    """Convert a recording of any length. `model` is called only if the method needs one."""
+class Converter:
+    """A mapping, ready for recordings of any length. `model` is called only if it is needed."""
 
-    def convert_piece(samples: Floats) -> Floats:
-        pitch = plan_pitch(samples, rate, mapping.source_pitch, mapping.target_pitch, controls)
-        match transform := mapping.transform:
-            case ivector.IvectorShift():
-                return ivector.convert(samples, rate, transform, pitch, controls.amount, model())
-            case vtln.Warp():
-                return vtln.convert(samples, rate, transform, pitch, controls.amount)
-            case refined.Refinement():
-                return refined.convert(samples, rate, transform, *pitch, controls.amount)
+    def __init__(
+        self,
+        mapping: Mapping,
+        controls: Controls,
+        model: Callable[[], Model],
+        name: str = "the mapping",
+    ) -> None:
+        if mapping.model_id != UNKNOWN:
+            require_same_model("model", {name: mapping.model_id, "this run": model().id})
+        self.mapping, self._controls, self._model = mapping, controls, model
 
-    return in_pieces(convert_piece, blocks, rate, threads)
+    def convert(self, blocks: Iterable[Floats], rate: int, threads: int = 1) -> Iterator[Floats]:
+        mapping, controls, method = self.mapping, self._controls, find_method(self.mapping.method)
+
+        def convert_segment(samples: Floats) -> Floats:
+            pitch = plan_pitch(samples, rate, mapping.source_pitch, mapping.target_pitch, controls)
+            speech = SourceSpeech(samples, rate, *pitch, controls.amount, self._model)
+            return method.convert(speech, mapping.transform)
+
+        return in_segments(convert_segment, blocks, rate, threads)

@@ -1,39 +1,51 @@
-"""Enrolment: all that any method needs to know of a speaker, and none of their audio."""
+"""What the methods need to know of a speaker, and none of their audio."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from ivc_tools.arrays import Floats, Recording
-from ivc_tools.conversion import refined
-from ivc_tools.conversion.prosody import PitchProfile, analyse_pitch
-from ivc_tools.conversion.sample import require_speech
-from ivc_tools.dsp.ltas import long_term_spectrum
-from ivc_tools.dsp.mfcc import extract_mfcc
-from ivc_tools.dsp.vad import speech_frames
+from ivc_tools.arrays import Recording
+from ivc_tools.conversion.enrollment import Enrollment, require_speech
+from ivc_tools.conversion.method import Speaker
+from ivc_tools.conversion.methods import METHODS, find_method
+from ivc_tools.conversion.prosody import PitchProfile
+from ivc_tools.errors import IvcError
+from ivc_tools.models.identity import require_same_model
 from ivc_tools.models.model import Model
 
 
 @dataclass(frozen=True, eq=False)
 class Voice:
     pitch: PitchProfile
-    spectrum: Floats  # the long-term spectrum, for `vtln`
-    latent: Floats  # ŷ, for `ivector` and as the prior of `refined`
-    timbre: refined.Timbre
+    parts: dict[str, Any]  # each method's `Method.part`, by its name
     model_id: str
     seconds: float  # of audio
 
+    def require_fit(self, model: Model, methods: Iterable[str], name: str) -> None:
+        """Refuse a voice from another model, or from before one of the methods was added."""
+        require_same_model("model", {name: self.model_id, "this run": model.id})
+        for method in methods:
+            if method not in self.parts:
+                raise IvcError(f"{name}: was not enrolled for '{method}'; enroll its audio again")
 
-def enrol(utterances: Sequence[Recording], model: Model, *, strict: bool = True) -> Voice:
-    """Steps 2a and 2b. Unless `strict`, any scrap of sound will do, and the prior fills in."""
-    pitch, tracks = analyse_pitch(utterances)
+    def speaker(self, method: str) -> Speaker[Any]:
+        return Speaker(self.pitch, self.parts[method])
+
+
+def enroll(
+    utterances: Sequence[Recording],
+    model: Model,
+    methods: Iterable[str] = METHODS,
+    *,
+    strict: bool = True,
+) -> Voice:
+    """A voice for some methods. Unless `strict`, any sound will do, and the prior fills in."""
+    enrollment = Enrollment(utterances, model)
     if strict:
-        require_speech(pitch)
-    frames = [speech_frames(extract_mfcc(*each, model.front_end)) for each in utterances]
+        require_speech(enrollment.pitch)
     return Voice(
-        pitch=pitch,
-        spectrum=long_term_spectrum(utterances),
-        latent=model.latent([each for each in frames if len(each)]),
-        timbre=refined.describe(utterances, tracks),
+        pitch=enrollment.pitch,
+        parts={name: find_method(name).enroll(enrollment) for name in methods},
         model_id=model.id,
         seconds=sum(len(samples) / rate for samples, rate in utterances),
     )

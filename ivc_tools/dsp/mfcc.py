@@ -16,7 +16,7 @@ from ivc_tools.dsp.front_end import FrontEnd
 from ivc_tools.errors import IvcError
 
 FULL_SCALE = 32768  # Kaldi's samples are 16-bit integers
-SPEECH_LEVEL = 0.1  # the RMS of loud speech after `normalize_level`
+ACTIVE_RMS = 0.1  # the RMS of loud speech after `normalize_level`
 FLOOR = np.finfo(np.float32).eps  # Kaldi's floor under every logarithm
 FRAMES_AT_ONCE = 512  # a block of spectra stays in the cache
 FILTERS_AT_ONCE = 16
@@ -44,13 +44,13 @@ def extract_mfcc(samples: Floats, rate: int, front_end: FrontEnd) -> Floats:
     return mfcc
 
 
-class Frames(NamedTuple):
+class WindowedFrames(NamedTuple):
     raw: Floats  # [T, window_size], on the 16-bit scale
     means: Floats  # [T, 1], or zeros if the DC offset is to stay
     windowed: Floats  # [T, fft_size]: less the mean, pre-emphasised, windowed and padded
 
 
-def cut_frames(samples: Floats, rate: int, front_end: FrontEnd) -> Iterator[Frames]:
+def cut_frames(samples: Floats, rate: int, front_end: FrontEnd) -> Iterator[WindowedFrames]:
     """Blocks of frames. Each block's `windowed` takes the place of the one before."""
     size, hop, k = front_end.window_size, front_end.hop, front_end.preemphasis_coefficient
     signal = _condition(samples, rate, front_end)
@@ -76,7 +76,7 @@ def cut_frames(samples: Floats, rate: int, front_end: FrontEnd) -> Iterator[Fram
             np.subtract(shaped[some], (1 - k) * means[some], out=windowed[:, :size])
         windowed[:, 0] = (1 - k) * (raw[some, 0] - means[some, 0])
         windowed *= window(front_end)
-        yield Frames(raw[some], means[some], windowed)
+        yield WindowedFrames(raw[some], means[some], windowed)
 
 
 def _condition(samples: Floats, rate: int, front_end: FrontEnd) -> Floats:
@@ -84,8 +84,8 @@ def _condition(samples: Floats, rate: int, front_end: FrontEnd) -> Floats:
     signal = np.asarray(samples, np.float32)
     if rate != front_end.rate:
         signal = soxr.resample(signal, rate, front_end.rate)
-    level = speech_level(signal, front_end.window_size) if front_end.normalize_level else 0
-    signal = signal * np.float32(FULL_SCALE * (SPEECH_LEVEL / level if level else 1))
+    level = active_rms(signal, front_end.window_size) if front_end.normalize_level else 0
+    signal = signal * np.float32(FULL_SCALE * (ACTIVE_RMS / level if level else 1))
     if front_end.dither:
         for start in range(0, len(signal), NOISE_LENGTH):
             stretch = signal[start : start + NOISE_LENGTH]
@@ -105,7 +105,7 @@ def frame_times(count: int, front_end: FrontEnd) -> Floats:
     return (first + front_end.hop * np.arange(count)) / front_end.rate
 
 
-def speech_level(signal: Floats, size: int) -> float:
+def active_rms(signal: Floats, size: int) -> float:
     """An RMS in which each stretch counts by its own power, so that pauses do not count."""
     size = min(size, len(signal)) or 1
     power = signal[: len(signal) // size * size].reshape(-1, size).var(axis=1).astype(np.float64)

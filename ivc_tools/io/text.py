@@ -1,4 +1,4 @@
-"""Kaldi's text files: option files, scp files, and tables such as utt2spk and spk2utt."""
+"""Kaldi's text files: scp files, and tables such as utt2spk and spk2utt."""
 
 import re
 from collections.abc import Iterator
@@ -84,17 +84,3 @@ def read_groups(path: str | Path) -> dict[str, list[str]]:
             twice = next(a for a, b in pairwise(ordered) if a == b)
             raise IvcError(f"{where}: '{twice}' is listed twice; remove one")
     return table
-
-
-def read_options(path: str | Path) -> list[str]:
-    """The options of a file such as mfcc.conf: one `--name=value` a line, and `#` comments."""
-    options = []
-    for number, line in read_lines(path):
-        if option := line.partition("#")[0].strip():
-            name, equals, value = (part.strip() for part in option.partition("="))
-            if not re.fullmatch(r"--\w[\w-]*", name) or re.search(r"\s--\w", value):
-                raise IvcError(
-                    f"{path}:{number}: '{option}' is not an option; write one --name=value a line"
-                )
-            options.append(name + equals + value)
-    return options

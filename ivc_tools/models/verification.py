@@ -1,7 +1,7 @@
 """Speaker verification with the PLDA that converts: the log likelihood ratio of a trial.
 
 Whitening takes φ to u = A (φ − b), where the residual has covariance I and the speaker diag(ψ).
-Given N enrolment vectors with the sum f, each dimension of a test vector t is then Gaussian:
+Given N enrollment vectors with the sum f, each dimension of a test vector t is then Gaussian:
 
     same speaker      mean m = ψ f / (N ψ + 1),   variance v = 1 + ψ / (N ψ + 1)
     another speaker   mean 0,                     variance 1 + ψ

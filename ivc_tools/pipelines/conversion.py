@@ -1,108 +1,95 @@
-"""Conversion from file to file: where the commands, the recipe and the API meet the library."""
+"""Conversion from file to file: of one recording, a folder of them, or a table."""
 
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import tee
 from pathlib import Path
 
 from ivc_tools.arrays import Floats
-from ivc_tools.conversion import mapping as mappings
 from ivc_tools.conversion.controls import Controls
-from ivc_tools.conversion.ivector import IvectorShift
-from ivc_tools.conversion.mapping import Mapping
-from ivc_tools.conversion.sample import take_sample
-from ivc_tools.conversion.voice import Voice, enrol
-from ivc_tools.dsp.ltas import long_term_spectrum
-from ivc_tools.errors import IvcError, blaming
-from ivc_tools.io.audio.decoding import AudioStream
+from ivc_tools.conversion.enrollment import first_utterances
+from ivc_tools.conversion.mapping import Converter, learn
+from ivc_tools.conversion.voice import Voice, enroll
+from ivc_tools.errors import IvcError
+from ivc_tools.io.audio.decoding import AudioStream, stream_audio
 from ivc_tools.io.audio.encoding import write_converted
-from ivc_tools.io.audio.formats import FORMATS
-from ivc_tools.io.datadir.utterances import list_utterances
-from ivc_tools.io.models.stored import is_stored, load
-from ivc_tools.models.extractor import Extractor
-from ivc_tools.models.identity import require_same_model
+from ivc_tools.io.audio.finding import AudioFiles
+from ivc_tools.io.audio.formats import check_audio_output
+from ivc_tools.io.datadir.utterances import Utterance, Utterances
+from ivc_tools.io.overwrite import Destination
 from ivc_tools.models.model import Model
-from ivc_tools.models.plda import Plda
+from ivc_tools.pipelines.batch import run_batch
 
-DEFAULT_MODEL = Path(__file__).parents[1] / "data"
-OWN_SAMPLE_SECONDS = 120.0  # of an input describe its speaker, when no source is given
-
-
-def load_model(folder: str | Path | None = None) -> Model:
-    """The model in a folder or in a recipe's experiment folder, or else the built-in one."""
-    path = Path(folder or DEFAULT_MODEL)
-    if (path / "model").is_dir():
-        path /= "model"
-    if not (path / "extractor.mdl").exists():
-        raise IvcError(f"{folder or path}: holds no extractor.mdl; give a recipe's --exp folder")
-    extractor, plda = load(path / "extractor.mdl", Extractor), load(path / "plda.mdl", Plda)
-    with blaming(path):
-        return Model(extractor, plda)
+SELF_ENROLLMENT_SECONDS = 120.0
 
 
-class Enrolment:
-    """One voice file, or else a speaker's audio: files, folders or data directories."""
+@dataclass(frozen=True, eq=False)
+class SelfEnrollingConverter:
+    """For an unknown source: each recording enrolls its own speaker, and gets its own mapping."""
 
-    def __init__(self, *sources: str) -> None:
-        self._sources = sources
-        self._listings = [list_utterances(source) for source in sources]  # once: one may be a pipe
-        self.files = [path for listing in self._listings for path in listing.paths]
+    target: Voice
+    method: str
+    controls: Controls
+    model: Model
 
-    def voice(self, model: Model) -> Voice:
-        if stored := next(filter(is_stored, self._sources), None):
-            if len(self._sources) > 1:
-                raise IvcError(
-                    f"{stored}: a voice file stands alone; enroll all the audio together"
-                )
-            voice = load(stored, Voice)
-            require_same_model("model", {stored: voice.model_id, "this run": model.id})
-            return voice
-        sample = take_sample(each.stream() for listing in self._listings for each in listing)
-        with blaming(", ".join(self._sources)):
-            return enrol(sample, model)
+    def convert(self, blocks: Iterable[Floats], rate: int, threads: int = 1) -> Iterator[Floats]:
+        start, blocks = tee(blocks)
+        speech = first_utterances([(start, rate)], SELF_ENROLLMENT_SECONDS)
+        source = enroll(speech, self.model, [self.method], strict=False)
+        mapping = learn(source, self.target, self.method, self.model)
+        return Converter(mapping, self.controls, lambda: self.model).convert(blocks, rate, threads)
 
 
-def read_spectrum(wavs: str) -> Floats:
-    """The long-term spectrum of a speaker's audio."""
-    spectrum = long_term_spectrum(take_sample(each.stream() for each in list_utterances(wavs)))
-    if not spectrum.any():
-        raise IvcError(f"{wavs}: is silent; give recordings of speech")
-    return spectrum
+AnyConverter = Converter | SelfEnrollingConverter
 
 
-def refuse_audio_name(output: str) -> None:
-    """Catch `ivc enroll *.wav`, which would put a voice in place of the last recording."""
-    if Path(output).suffix.lower() in FORMATS:
+def convert_recording(
+    converter: AnyConverter, audio: AudioStream, output: Path, threads: int = 1
+) -> None:
+    blocks, rate = audio
+    write_converted(output, converter.convert(blocks, rate, threads), rate)
+
+
+def pair_files(inputs: AudioFiles, output: Destination, suffix: str) -> list[tuple[Path, Path]]:
+    """Each input and its output. An output folder mirrors the input folder."""
+    source, files = inputs
+    if output.path.exists() and source.is_dir() != output.path.is_dir():
+        raise IvcError(f"{source} and {output.path}: must be both files or both folders")
+    if not source.is_dir():
+        outputs = [output.whole()]
+    elif output.path.resolve().is_relative_to(source.resolve()):
         raise IvcError(
-            f"{output}: the last argument is the output, which is not audio; add its name"
+            f"{output.path}: the output is, or lies in, the input folder; write elsewhere"
         )
+    elif not files:
+        raise IvcError(
+            f"{source}: holds no audio files; for a data directory, use convert-data-dir"
+        )
+    else:
+        ending = f".{suffix.removeprefix('.')}"
+        outputs = output.files(file.relative_to(source).with_suffix(ending) for file in files)
+    check_audio_output(outputs[0])
+    return list(zip(files, outputs, strict=True))
 
 
-class Converter:
-    """A model and controls, for many recordings. The model is read only if it is needed."""
+def convert_files(
+    converter: AnyConverter, pairs: Sequence[tuple[Path, Path]], threads: int
+) -> None:
+    """The threads share out the files, or the segments of a lone file."""
 
-    def __init__(self, model_dir: str | None, controls: Controls) -> None:
-        self.model = cache(lambda: load_model(model_dir))
-        self.controls = controls
+    def convert(pair: tuple[Path, Path]) -> None:
+        audio = stream_audio(pair[0])
+        convert_recording(converter, audio, pair[1], threads if len(pairs) == 1 else 1)
 
-    def load_mapping(self, path: str) -> Mapping:
-        mapping = load(path, Mapping)
-        if isinstance(mapping.transform, IvectorShift):
-            ids = {path: mapping.transform.model_id, "this run": self.model().id}
-            require_same_model("model", ids)
-        return mapping
+    run_batch(convert, pairs, min(threads, len(pairs)))
 
-    def learn_from_itself(
-        self, audio: AudioStream, target: Voice, method: str
-    ) -> tuple[AudioStream, Mapping]:
-        """A mapping for which a recording is its own sample, and that recording, still unread."""
-        (blocks, again), rate = tee(audio[0]), audio[1]
-        sample = take_sample([(blocks, rate)], OWN_SAMPLE_SECONDS)
-        source = enrol(sample, self.model(), strict=False)
-        return (again, rate), mappings.learn(source, target, method, self.model())
 
-    def convert(
-        self, audio: AudioStream, mapping: Mapping, output: str | Path, threads: int = 1
-    ) -> None:
-        blocks, rate = audio
-        converted = mappings.convert(blocks, rate, mapping, self.controls, self.model, threads)
-        write_converted(output, converted, rate)
+def convert_table(
+    converter: Converter, wavs: Utterances, folder: Destination, threads: int
+) -> None:
+    paths = folder.wav_files([each.key for each in wavs])
+
+    def convert(utterance: Utterance) -> None:
+        convert_recording(converter, utterance.stream(), paths[utterance.key])
+
+    run_batch(convert, wavs, threads, wavs.permissive)

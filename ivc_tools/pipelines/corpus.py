@@ -1,61 +1,120 @@
-"""Conversion of a whole data directory: the voices and the mappings that its copies need."""
+"""Conversion of a Kaldi data directory into another, with one mapping a pair of speakers."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
 
 from ivc_tools.arrays import Floats
-from ivc_tools.conversion import mapping as mappings
-from ivc_tools.conversion.sample import take_sample
-from ivc_tools.conversion.voice import Voice, enrol
+from ivc_tools.conversion.controls import Controls
+from ivc_tools.conversion.enrollment import first_utterances
+from ivc_tools.conversion.mapping import Converter, learn
+from ivc_tools.conversion.voice import Voice, enroll
 from ivc_tools.errors import IvcError, blaming
-from ivc_tools.io.audio.decoding import AudioStream
-from ivc_tools.io.datadir.augmentation import Copy, Target
-from ivc_tools.io.datadir.utterances import Utterance, Utterances
+from ivc_tools.io.audio.decoding import AudioStream, audio_header
+from ivc_tools.io.datadir.augmentation import (
+    Copy,
+    Target,
+    converted_data_dir,
+    plan_copies,
+    read_pairs,
+    shard_of,
+)
+from ivc_tools.io.datadir.directory import DataDir, read_data_dir, write_data_dir
+from ivc_tools.io.datadir.tree import safe_name
+from ivc_tools.io.datadir.utterances import Utterance, list_utterances, utterances_of
+from ivc_tools.io.overwrite import Destination
 from ivc_tools.models.model import Model
 from ivc_tools.parallel import batched, parallel_map
-from ivc_tools.pipelines.conversion import Enrolment
+from ivc_tools.pipelines.batch import run_batch
+from ivc_tools.pipelines.conversion import convert_recording
+from ivc_tools.pipelines.enrollment import read_speech, read_voice
 
 SPEAKERS_A_THREAD = 8  # are learnt at a time
 
 
-def enrol_targets(
-    targets: Iterable[Target], speech: Utterances, model: Model, threads: int
-) -> dict[Target, Voice]:
-    by_speaker = speech.by_speaker()
+class CorpusPlan:
+    """Which utterances get which voice, and each speaker's speech."""
 
-    def voice(target: Target) -> tuple[Target, Voice]:
-        if target.voice_file:
-            return target, Enrolment(target.voice_file).voice(model)
-        with blaming(f"the target '{target.name}'"):
-            sample = take_sample(utterance.stream() for utterance in by_speaker[target.name])
-            return target, enrol(sample, model)
+    def __init__(
+        self,
+        folder: Path,
+        pairs: str,
+        target_folder: Path | None,
+        prefix: str,
+        shard: tuple[int, int],
+    ) -> None:
+        self.folder = folder
+        self.data = target_data = read_data_dir(folder)
+        self.sources = self.targets = utterances_of(self.data, folder).by_speaker()
+        if target_folder:
+            target_data = read_data_dir(target_folder)
+            self.targets = utterances_of(target_data, target_folder).by_speaker()
+        targets = read_pairs(pairs, target_data)
+        with blaming(pairs):
+            self.copies = shard_of(plan_copies(self.data, targets, safe_name(prefix)), *shard)
 
-    return dict(parallel_map(voice, dict.fromkeys(targets), threads))
 
+@dataclass(frozen=True, eq=False)
+class CorpusConverter:
+    method: str
+    controls: Controls
+    model: Model
+    threads: int
 
-def with_mappings(
-    copies: Iterable[Copy],
-    speech: Utterances,
-    voices: Mapping[Target, Voice],
-    method: str,
-    model: Model,
-    threads: int,
-) -> Iterator[tuple[Copy, mappings.Mapping]]:
-    """Each copy and its mapping, which is learnt from all of its speaker's `speech`."""
-    by_speaker = speech.by_speaker()
-    groups: dict[str, list[Copy]] = {}
-    for copy in copies:
-        groups.setdefault(copy.original_speaker, []).append(copy)
+    def convert(self, plan: CorpusPlan, output: Destination, skip_failed: bool) -> DataDir:
+        """Write the audio into the folder `wav`, and then the tables beside it."""
+        folder = output.whole().resolve()
+        paths = output.wav_files([copy.key for copy in plan.copies], "wav")
+        utterances = {each.key: each for own in plan.sources.values() for each in own}
+        done: dict[Copy, tuple[Path, float]] = {}
 
-    def learn(speaker: str) -> list[tuple[Copy, mappings.Mapping]]:
-        source = enrol(take_sample(_readable(by_speaker[speaker])), model, strict=False)
-        targets = {copy.target for copy in groups[speaker]}
-        learnt = {each: mappings.learn(source, voices[each], method, model) for each in targets}
-        return [(copy, learnt[copy.target]) for copy in groups[speaker]]
+        def convert(job: tuple[Copy, Converter]) -> None:
+            (copy, converter), path = job, paths[job[0].key]
+            convert_recording(converter, utterances[copy.original_key].stream(), path)
+            done[copy] = folder / path.relative_to(output.path), audio_header(path).seconds
 
-    for speakers in batched(groups, SPEAKERS_A_THREAD * threads):
-        for jobs in list(parallel_map(learn, speakers, threads)):  # done before the caller's turn
-            yield from jobs
+        jobs = self._with_converters(plan, self._target_voices(plan))
+        run_batch(convert, jobs, self.threads, skip_failed)
+        if not done:
+            raise IvcError(f"{plan.folder}: no utterance could be converted; see the lines above")
+        converted = converted_data_dir(plan.data, done)
+        write_data_dir(folder, converted)
+        return converted
+
+    def _target_voices(self, plan: CorpusPlan) -> dict[Target, Voice]:
+        def voice(target: Target) -> Voice:
+            if target.voice_file:
+                return read_voice([list_utterances(target.voice_file)], self.model, [self.method])
+            with blaming(f"the target '{target.name}'"):
+                return enroll(read_speech(plan.targets[target.name]), self.model, [self.method])
+
+        targets = dict.fromkeys(copy.target for copy in plan.copies)
+        return dict(zip(targets, parallel_map(voice, targets, self.threads), strict=True))
+
+    def _with_converters(
+        self, plan: CorpusPlan, voices: dict[Target, Voice]
+    ) -> Iterator[tuple[Copy, Converter]]:
+        """Each copy and its converter, which is learnt from all of its speaker's speech."""
+        groups: dict[str, list[Copy]] = {}
+        for copy in plan.copies:
+            groups.setdefault(copy.original_speaker, []).append(copy)
+
+        def converter(source: Voice, target: Target) -> Converter:
+            mapping = learn(source, voices[target], self.method, self.model)
+            return Converter(mapping, self.controls, lambda: self.model)
+
+        def jobs_of(speaker: str) -> list[tuple[Copy, Converter]]:
+            speech = first_utterances(_readable(plan.sources[speaker]))
+            source = enroll(speech, self.model, [self.method], strict=False)
+            targets = {copy.target for copy in groups[speaker]}
+            learnt = {target: converter(source, target) for target in targets}
+            return [(copy, learnt[copy.target]) for copy in groups[speaker]]
+
+        for speakers in batched(groups, SPEAKERS_A_THREAD * self.threads):
+            # All of a batch is learnt before the caller's threads take their turn.
+            for jobs in list(parallel_map(jobs_of, speakers, self.threads)):
+                yield from jobs
 
 
 def _readable(utterances: Iterable[Utterance]) -> Iterator[AudioStream]:

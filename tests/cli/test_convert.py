@@ -12,11 +12,11 @@ from scipy.signal import lfilter
 from support import attempt, ivc, refused
 from voices import DEMO, utterance
 
-from ivc_tools.conversion import METHODS
+from ivc_tools.conversion.methods import METHODS
 from ivc_tools.dsp.ltas import long_term_spectrum, ltas_divergence
+from ivc_tools.io.models.folder import BUILT_IN, load_model
 from ivc_tools.io.models.kaldi_models import with_offset_dimension
 from ivc_tools.io.models.stored import save
-from ivc_tools.pipelines.conversion import DEFAULT_MODEL, load_model
 
 pytestmark = pytest.mark.xdist_group("convert")
 
@@ -67,7 +67,7 @@ def test_pitch_and_spectrum_move_to_the_targets(saved, tmp_path, method):
 def test_an_extractor_that_has_been_through_kaldis_format_converts_alike(saved, tmp_path):
     model = load_model()
     (tmp_path / "conf").write_text(str(model.front_end).replace(" ", "\n"))
-    ivc("export-kaldi", "--ubm", "dubm", DEFAULT_MODEL / "extractor.mdl", "ie", cwd=tmp_path)
+    ivc("export-kaldi", "--ubm", "dubm", BUILT_IN / "extractor.mdl", "ie", cwd=tmp_path)
     ivc("import-kaldi", "--ubm=dubm", "--mfcc-config=conf", "ie", "extractor.mdl", cwd=tmp_path)
     save(tmp_path / "plda.mdl", with_offset_dimension(model.plda))
     pair = ["--source", DEMO / "enrol/john", "--target", DEMO / "enrol/ljspeech"]
@@ -77,7 +77,7 @@ def test_an_extractor_that_has_been_through_kaldis_format_converts_alike(saved, 
     assert relative_error(theirs, ours) < 0.01
 
 
-def test_a_piped_list_enrols_over_an_existing_voice(saved, tmp_path):
+def test_a_piped_list_enrolls_over_an_existing_voice(saved, tmp_path):
     paths = sorted((DEMO / "enrol/john").iterdir())
     (voice := tmp_path / "voice").write_text("from an earlier run")
     ivc("enroll", "scp:-", voice, input="".join(f"{x.stem} {x}\n" for x in paths).encode())

@@ -2,6 +2,7 @@
 
 import os
 import resource
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +11,8 @@ from support import refused
 from ivc_tools.errors import IvcError
 from ivc_tools.io.audio.encoding import write_audio
 from ivc_tools.io.audio.finding import find_audio
-from ivc_tools.io.output import atomic_write, output_path, refuse_overwrite
+from ivc_tools.io.output import atomic_write
+from ivc_tools.io.overwrite import Destination, Guard
 from ivc_tools.io.tables.table import write_table
 
 
@@ -49,16 +51,16 @@ def test_one_file_is_known_under_any_name(tmp_path):
     os.link("feats.ark", "hard")
     for output in ("soft", "ark:hard", tmp_path / "feats.ark", "ark,scp:new.ark,feats.ark"):
         with pytest.raises(IvcError, match="also an input"):
-            refuse_overwrite(["ark,s,cs:feats.ark"], [output])
+            Guard(["ark,s,cs:feats.ark"]).claim([output])
     with pytest.raises(IvcError, match="two outputs"):
-        refuse_overwrite([], ["new", "ark:./new"])
-    refuse_overwrite(["ark:-", "feats.scp"], ["ark:-", "/dev/null", "ark:/dev/null", "new"])
+        Guard([]).claim(["new", "ark:./new"])
+    Guard(["ark:-", "feats.scp"]).claim(["ark:-", "/dev/null", "ark:/dev/null", "new"])
 
 
 @pytest.mark.parametrize("key", ["../x", "a/../../x", "/x", "a/", ".."])
 def test_a_key_cannot_leave_the_output_folder(key):
     with pytest.raises(IvcError, match="does not name a file inside out"):
-        output_path("out", key)
+        Destination(Path("out"), Guard([])).wav_files([key])
 
 
 def test_a_full_disk_is_named_and_leaves_nothing(tmp_path):

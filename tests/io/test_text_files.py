@@ -3,7 +3,8 @@
 import pytest
 
 from ivc_tools.errors import IvcError
-from ivc_tools.io.text import read_fields, read_groups, read_map, read_options
+from ivc_tools.io.options import read_options
+from ivc_tools.io.text import read_fields, read_groups, read_map
 
 
 @pytest.fixture
@@ -28,6 +29,11 @@ def test_option_files_have_comments(saved):
     assert read_options(path) == ["--use-energy=false", "--dither=0", "--snip_edges"]
 
 
+def test_an_option_may_have_quotes_and_lack_its_dashes(saved):
+    path = saved("""--num-ceps="20" # it's "few"\nname = 'a #1 --b'\n--c=it's\n--d=""\n""")
+    assert read_options(path) == ["--num-ceps=20", "--name=a #1 --b", "--c=it's", "--d="]
+
+
 @pytest.mark.parametrize(
     ("reader", "text", "encoding", "message"),
     [
@@ -38,7 +44,7 @@ def test_option_files_have_comments(saved):
         (read_map, "a s\n", "utf-16", "file:1: not UTF-8"),
         (read_map, "a s\né s\n", "latin-1", "file:2: not UTF-8"),
         (read_groups, "s a b a\n", "utf-8", "file:1: 'a' is listed twice"),
-        (read_options, "\nnum-ceps=13\n", "utf-8", "file:2: 'num-ceps=13' is not an option"),
+        (read_options, "\nnum-ceps\n", "utf-8", "file:2: 'num-ceps' is not an option"),
         (read_options, "--num-ceps 13\n", "utf-8", "write one --name=value a line"),
         (read_options, "--dither=0 --num-ceps=13\n", "utf-8", "write one --name=value a line"),
     ],

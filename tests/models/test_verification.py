@@ -14,8 +14,8 @@ def log_density_as_one_speaker(plda, ivectors):
     return multivariate_normal.logpdf((ivectors - plda.mean).ravel(), cov=covariance)
 
 
-def naive_score(plda, enrolment, test):
-    parts = np.vstack([enrolment, test]), enrolment, test[None]
+def naive_score(plda, enrollment, test):
+    parts = np.vstack([enrollment, test]), enrollment, test[None]
     together, *apart = (log_density_as_one_speaker(plda, part) for part in parts)
     return together - sum(apart)
 

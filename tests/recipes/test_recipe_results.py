@@ -11,7 +11,7 @@ from recipe_support import audio_in
 from support import ROOT, ivc, refused
 
 from ivc_tools.dsp.front_end import FrontEnd, parse_front_end
-from ivc_tools.io.text import read_options
+from ivc_tools.io.options import read_options
 
 
 def median_f0(samples, rate):

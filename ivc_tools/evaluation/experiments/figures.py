@@ -1,6 +1,7 @@
 """The paper's five figures. Bands and bars are 95% intervals over speaker pairs."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ivc_tools.arrays import Floats
+from ivc_tools.conversion.methods import METHODS, find_method
 from ivc_tools.dsp.mfcc import mel
-from ivc_tools.evaluation.drawing import AMBER, BLUE, GREEN, GREY, INK, ORANGE
+from ivc_tools.evaluation.drawing import AMBER, BLUE, GREEN, GREY, INK, ORANGE, PINK, SKY
 from ivc_tools.evaluation.experiments.results import EVERYONE, WOMEN, Results, estimate
 from ivc_tools.evaluation.experiments.sweeps import TRAINING_DATA
 from ivc_tools.evaluation.experiments.vocoder_fit import Curves
@@ -18,12 +20,7 @@ WIDTH = 8.6  # inches
 MOST_NAMED_SPEAKERS = 30
 MOST_DRAWN_PAIRS = 16
 GROUPS = {EVERYONE: "All speakers", WOMEN: "Women"}
-SYSTEMS = {
-    "none": ("No conversion", GREY),
-    "vtln": ("VTLN", AMBER),
-    "ivector": ("i-vector", BLUE),
-    "refined": ("Refined (optimises the long-term spectrum)", GREEN),
-}
+METHOD_COLOURS = GREEN, BLUE, AMBER, PINK, SKY, ORANGE
 
 
 def draw_latents(figure: Figure, latents: dict[str, Floats], women: set[str]) -> None:
@@ -102,13 +99,16 @@ def draw_ltas(figure: Figure, results: Results) -> None:
     drawn = results.pairs[:MOST_DRAWN_PAIRS]
     widths = max(len(drawn), 4), 1.4 * len(results.groups)
     pairs, means = figure.subplots(1, 2, sharey=True, width_ratios=widths)
-    for n, (system, (label, colour)) in enumerate(SYSTEMS.items()):
-        offset, key = 0.2 * n - 0.3, (system, "ltas_divergence")
+    systems = [("none", GREY), *reversed([*zip(METHODS, cycle(METHOD_COLOURS))])]
+    bar = 0.8 / len(systems)
+    for n, (system, colour) in enumerate(systems):
+        label = find_method(system).label or system if n else "No conversion"
+        offset, key = bar * (n + 0.5) - 0.4, (system, "ltas_divergence")
         places = np.arange(len(drawn)) + offset
-        pairs.bar(places, results.values[key][: len(drawn)], 0.2, color=colour, label=label)
+        pairs.bar(places, results.values[key][: len(drawn)], bar, color=colour, label=label)
         for place, group in enumerate(results.groups):
             mean, low, high, _ = estimate(results.of(group, *key))
-            means.bar(place + offset, mean, 0.2, color=colour)
+            means.bar(place + offset, mean, bar, color=colour)
             means.plot([place + offset] * 2, [low, high], color=INK, linewidth=0.9)
     names = [f"{source[:8]}\n↓\n{target[:8]}" for source, target in drawn]
     pairs.set_xticks(range(len(names)), names, size=8)

@@ -7,8 +7,8 @@ import numpy as np
 
 from ivc_tools import api
 from ivc_tools.arrays import Floats, Recording
-from ivc_tools.conversion import METHODS
-from ivc_tools.conversion.vtln import Warp
+from ivc_tools.conversion.methods import METHODS
+from ivc_tools.conversion.methods.vtln import Warp
 from ivc_tools.dsp.ltas import ltas_divergence
 from ivc_tools.errors import blaming
 from ivc_tools.evaluation.experiments.corpus import Corpus, Pair
@@ -27,7 +27,7 @@ MOST_TRAINING, MOST_TESTS = 24, 8  # the corpus's first sentences, and its last
 
 
 @dataclass(frozen=True, eq=False)
-class Speaker:
+class CorpusSpeaker:
     voice: api.Voice
     tests: list[Recording]
     profile: Profile  # of the tests
@@ -53,7 +53,7 @@ class Waveforms:
     def measure(self, threads: int) -> Results:
         pairs = self._corpus.pairs
         names = sorted({name for pair in pairs for name in pair})
-        speakers = dict(zip(names, parallel_map(self._enrol, names, threads), strict=True))
+        speakers = dict(zip(names, parallel_map(self._enroll, names, threads), strict=True))
         work = parallel_map(lambda pair: self._convert(pair, speakers), pairs, threads)
         found = list(progress(work, "pairs", len(pairs)))
         values = {
@@ -63,7 +63,7 @@ class Waveforms:
         }
         return Results(("system", "measure"), values, pairs, self._corpus.women)
 
-    def _enrol(self, name: str) -> Speaker:
+    def _enroll(self, name: str) -> CorpusSpeaker:
         files = self._corpus.files[name]
         training, tests = ([*map(read_audio, files[s])] for s in (self._training, self._tests))
         readings = []
@@ -72,9 +72,11 @@ class Waveforms:
                 readings.append(analyse(*recording))
         with blaming(files[0].parent):
             voice = api.enroll(training, self._model)
-        return Speaker(voice, tests, profile(tests, self._model), readings)
+        return CorpusSpeaker(voice, tests, profile(tests, self._model), readings)
 
-    def _convert(self, pair: Pair, speakers: dict[str, Speaker]) -> dict[Condition, float | None]:
+    def _convert(
+        self, pair: Pair, speakers: dict[str, CorpusSpeaker]
+    ) -> dict[Condition, float | None]:
         (source, target), model = (speakers[name] for name in pair), self._model
         learnt = {name: api.learn(source.voice, target.voice, name, model) for name in METHODS}
         learnt["pitch"] = replace(learnt["vtln"], transform=Warp(0.0, model.front_end))

@@ -23,10 +23,10 @@ class Profile:
         """The long-term spectrum of them all, in which each counts alike."""
         return np.asarray(self.spectra.mean(axis=0))
 
-    def scores(self, model: Model, enrolment: Floats) -> Floats:
+    def scores(self, model: Model, enrollment: Floats) -> Floats:
         """Each recording's verification score, against the speaker with those i-vectors."""
         tests = np.arange(len(self.ivectors))
-        return Verifier(model.plda, [enrolment], self.ivectors).score(np.zeros_like(tests), tests)
+        return Verifier(model.plda, [enrollment], self.ivectors).score(np.zeros_like(tests), tests)
 
 
 def profile(recordings: Sequence[Recording], model: Model) -> Profile:

@@ -3,9 +3,22 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from ivc_tools.errors import IvcError
 from ivc_tools.io.audio.formats import FORMATS, UNDECODABLE
+
+
+class AudioFiles(NamedTuple):
+    root: Path  # a file, `-` or a folder
+    paths: list[Path]
+
+
+def list_audio(name: str) -> AudioFiles:
+    root = Path(name)
+    if not root.exists() and name != "-":
+        raise IvcError(f"{root}: not found; check the path")
+    return AudioFiles(root, find_audio(root) if root.is_dir() else [root])
 
 
 def find_audio(folder: str | Path) -> list[Path]:

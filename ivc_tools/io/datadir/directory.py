@@ -109,41 +109,60 @@ def table_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if level_of(path.name) and path.is_file())
 
 
-def read_data_dir(folder: Path, speaker: str | None = None) -> DataDir:
-    """A directory in any order. Lines that no utterance needs are left out; none may be missing.
+def read_listing(folder: Path, speaker: str | None = None) -> DataDir:
+    """Only the files that list the utterances and their speakers, in the order of their lines.
 
     With `speaker`, all the utterances are that speaker's.
     """
-    files = {
-        path.name: _read_file(path)
-        for path in table_files(folder)
-        if path.name not in ("utt2spk", "spk2utt")
-        and not (speaker and level_of(path.name) == "speaker")
-    }
-    listing = next((name for name in ("segments", "wav.scp", "feats.scp") if name in files), None)
-    if not listing or not files[listing]:
-        raise IvcError(f"{folder}: no utterances in a wav.scp or feats.scp; run make-data-dir")
-    utterances = files[listing]
+    present = {path.name for path in table_files(folder)}
+    names = present & {"wav.scp", "segments"} or present & {"feats.scp"}
+    if not names:
+        raise IvcError(f"{folder}: has no wav.scp or feats.scp; run make-data-dir")
+    files = {name: _read_file(folder / name) for name in sorted(names)}
+    utterances = files[_listed_in(files)]
     files["utt2spk"] = (
-        dict.fromkeys(utterances, speaker) if speaker else read_speakers(folder, utterances)
+        dict.fromkeys(utterances, speaker) if speaker else _read_speakers(folder, utterances)
     )
-    if unheard := files["utt2spk"].keys() - utterances.keys():
+    if "segments" in files and "wav.scp" in files:
+        _require_keys(folder / "wav.scp", files["wav.scp"], DataDir(files).keys(utterances))
+    return DataDir(files)
+
+
+def read_data_dir(folder: Path, speaker: str | None = None) -> DataDir:
+    """The listing and every other table, sorted. Spare lines are left out; none may be missing."""
+    files = dict(read_listing(folder, speaker).files)
+    listing = _listed_in(files)
+    if not (utterances := files[listing]):
+        raise IvcError(f"{folder / listing}: lists no utterances; run make-data-dir")
+    if unlisted := files["utt2spk"].keys() - utterances.keys():
         raise IvcError(
-            f"{folder / listing}: has no key '{min(unheard)}', which has a speaker; "
+            f"{folder / listing}: has no key '{min(unlisted)}', which has a speaker; "
             "add its line, or remove the utterance from utt2spk and spk2utt"
         )
     keys = DataDir(files).keys()
-    for name, table in sorted(files.items(), key=lambda item: item[0] != "wav.scp"):
-        level = level_of(name) or "utterance"
-        if missing := keys[level] - table.keys():
-            raise IvcError(f"{folder / name}: has no {level} '{min(missing)}'; add a line for it")
+    for path in table_files(folder):
+        replaced = speaker and level_of(path.name) == "speaker"
+        if path.name not in (*files, "spk2utt") and not replaced:
+            files[path.name] = _read_file(path)
+            _require_keys(path, files[path.name], keys)
     for path in sorted(folder.glob("[!.]*.scp")):  # such as pitch.scp or ivector.scp
         if path.name not in files and (table := _read_file(path)).keys() >= utterances.keys():
             files[path.name] = table
     return DataDir(files).subset(utterances)
 
 
-def read_speakers(folder: Path, utterances: Iterable[str]) -> dict[str, str]:
+def _listed_in(files: Mapping[str, object]) -> str:
+    """The file whose keys are the utterances."""
+    return next(name for name in ("segments", "wav.scp", "feats.scp") if name in files)
+
+
+def _require_keys(path: Path, table: Mapping[str, str], keys: dict[Level, set[str]]) -> None:
+    level = level_of(path.name) or "utterance"
+    if missing := keys[level] - table.keys():
+        raise IvcError(f"{path}: has no {level} '{min(missing)}'; add a line for it")
+
+
+def _read_speakers(folder: Path, utterances: Iterable[str]) -> dict[str, str]:
     """From utt2spk, or else spk2utt. With neither, each utterance is its own speaker."""
     if (path := folder / "utt2spk").exists():
         speakers = read_map(path)

@@ -3,7 +3,7 @@
 import tempfile
 import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -13,8 +13,9 @@ from ivc_tools.arrays import Recording
 from ivc_tools.errors import IvcError, blaming
 from ivc_tools.io.audio.containers import read_riff
 from ivc_tools.io.audio.decoding import AudioStream, decode, joined, stream_audio
-from ivc_tools.io.datadir.directory import is_data_dir, read_speakers, table_files
-from ivc_tools.io.datadir.segments import DecodedRecording, Segment, parse_segment
+from ivc_tools.io.datadir.cutting import DecodedRecording
+from ivc_tools.io.datadir.directory import DataDir, is_data_dir, read_listing, table_files
+from ivc_tools.io.datadir.segments import parse_segment
 from ivc_tools.io.datadir.tree import name_files, safe_name
 from ivc_tools.io.specifiers import (
     is_command,
@@ -60,6 +61,7 @@ class Utterances:
     items: list[Utterance]
     paths: list[Path]  # the plain files behind them
     permissive: bool = False  # whether the user asked, with `p`, to skip what cannot be read
+    name: str = ""  # as the user gave it
 
     def __len__(self) -> int:
         return len(self.items)
@@ -77,13 +79,17 @@ class Utterances:
 
 def list_utterances(wavs: str) -> Utterances:
     """An rspecifier, a wav.scp, a Kaldi data directory, a tree of audio files or one such file."""
+    return replace(_list(wavs), name=wavs)
+
+
+def _list(wavs: str) -> Utterances:
     path = Path(wavs)
     if split_specifier(wavs)[0] or path.suffix in (".scp", ".ark"):
         specifier = parse_rspecifier(wavs)
         reader = _from_script if specifier.is_script else _from_archive
         return replace(reader(specifier.source), permissive=specifier.permissive)
     if is_data_dir(path):
-        return list_data_dir(path)
+        return utterances_of(read_listing(path), path)
     if path.is_dir():
         files = name_files(path)
         items = [Utterance(f.key, f.speaker, partial(stream_audio, f.path)) for f in files]
@@ -95,7 +101,10 @@ def list_utterances(wavs: str) -> Utterances:
 
 
 def _from_script(script: str | Path) -> Utterances:
-    values = {key: value for _, key, value in read_entries(script)}
+    return _from_lines({key: value for _, key, value in read_entries(script)}, script)
+
+
+def _from_lines(values: Mapping[str, str], script: str | Path) -> Utterances:
     items = [Utterance(key, key, partial(_open_value, key, value)) for key, value in values.items()]
     sources = dict.fromkeys([str(script), *(parse_location(v).source for v in values.values())])
     return Utterances(items, [Path(s) for s in sources if s != "-" and not is_command(s)])
@@ -150,16 +159,18 @@ def _from_archive(source: str) -> Utterances:
     return Utterances(list(_WavArchive(source)), [Path(source)] if is_plain_file(source) else [])
 
 
-def list_data_dir(folder: Path) -> Utterances:
-    recordings = _from_script(folder / "wav.scp")
-    segments = folder / "segments"
-    items = _cut(recordings, segments) if segments.exists() else recordings.items
-    speakers = read_speakers(folder, (item.key for item in items))
-    items = [replace(item, speaker=speakers[item.key]) for item in items]
+def utterances_of(data: DataDir, folder: Path) -> Utterances:
+    """The audio of a data directory that was read from `folder`."""
+    if "wav.scp" not in data.files:
+        raise IvcError(f"{folder}: has no wav.scp; give a data directory with audio")
+    recordings = _from_lines(data.files["wav.scp"], folder / "wav.scp")
+    segments = data.files.get("segments")
+    items = recordings.items if segments is None else _cut(recordings, segments)
+    items = [replace(item, speaker=data.utt2spk[item.key]) for item in items]
     return Utterances(items, [*recordings.paths, *table_files(folder)])
 
 
-def _cut(recordings: Utterances, segments: Path) -> list[Utterance]:
+def _cut(recordings: Utterances, segments: Mapping[str, str]) -> list[Utterance]:
     openers = {recording.key: recording.opener for recording in recordings}
     lock = threading.Lock()
 
@@ -167,15 +178,10 @@ def _cut(recordings: Utterances, segments: Path) -> list[Utterance]:
     def decoded(recording: str) -> DecodedRecording:
         return DecodedRecording(openers[recording])
 
-    def open_segment(key: str, segment: Segment) -> AudioStream:
+    def open_segment(key: str) -> AudioStream:
+        segment = parse_segment(segments[key], key)
         with lock:
             recording = decoded(segment.recording)
         return recording.cut(segment, f"segment '{key}'")
 
-    items = []
-    for where, key, value in read_entries(segments):
-        segment = parse_segment(value, where)
-        if segment.recording not in openers:
-            raise IvcError(f"{where}: wav.scp has no recording '{segment.recording}'; add it there")
-        items.append(Utterance(key, key, partial(open_segment, key, segment)))
-    return items
+    return [Utterance(key, key, partial(open_segment, key)) for key in segments]

@@ -10,7 +10,7 @@ import json
 import math
 import types
 import typing
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -20,13 +20,15 @@ from numpy.typing import NDArray
 
 from ivc_tools.arrays import Bools, Floats, Ints
 from ivc_tools.errors import IvcError, blaming
+from ivc_tools.io.models.migrations import VERSION, migrate
 from ivc_tools.io.output import atomic_write
 from ivc_tools.io.streams import Stream, file_size, open_seekable
 
 Stored = TypeVar("Stored")
+FieldTypes = Callable[[dict[str, Any]], dict[str, Any]]
+"""From the fields in a header, to type hints in place of those that their class leaves open."""
 
 MAGIC = b"ivc-tools\n"
-VERSION = 1
 MAX_HEADER_BYTES = 1 << 24
 
 _DTYPES = {"|b1", "|i1", "|u1", "<f2", "<f4", "<f8", "<i2", "<i4", "<i8", "<u2", "<u4", "<u8"}
@@ -35,7 +37,7 @@ _DTYPE_KINDS = {Floats: "f", Ints: "iu", Bools: "b"}
 
 @dataclasses.dataclass(frozen=True)
 class Header:
-    """In `fields`, an array is `{"array": number}`, and a dataclass `{"kind":, "fields":}`."""
+    """In `fields`, an array is `{"array": number}`, a dataclass or dict `{"kind":, "fields":}`."""
 
     kind: str
     fields: dict[str, Any]
@@ -43,7 +45,7 @@ class Header:
 
 
 def save(path: str | Path, obj: object) -> None:
-    """Write a dataclass of arrays, numbers, strings, None, tuples and such dataclasses."""
+    """Write a dataclass of arrays, numbers, strings, None, tuples, dicts and such dataclasses."""
     arrays: list[NDArray[Any]] = []
     with blaming(path):
         header = {"version": VERSION, **_encode(obj, arrays, type(obj).__name__)}
@@ -54,13 +56,15 @@ def save(path: str | Path, obj: object) -> None:
             file.write(_bytes_of(np.ascontiguousarray(array)))
 
 
-def load(path: str | Path, cls: type[Stored]) -> Stored:
+def load(path: str | Path, cls: type[Stored], field_types: FieldTypes | None = None) -> Stored:
     """Read what `save` wrote, which must be a `cls`."""
-    obj: Stored = load_any(path, [cls])
+    obj: Stored = load_any(path, [cls], field_types)
     return obj
 
 
-def load_any(path: str | Path, classes: Iterable[type]) -> Any:
+def load_any(
+    path: str | Path, classes: Iterable[type], field_types: FieldTypes | None = None
+) -> Any:
     """Read what `save` wrote, which must be of one of these classes."""
     kinds = {cls.__name__: cls for cls in classes}
     with _opened(path) as (header, file):
@@ -72,7 +76,9 @@ def load_any(path: str | Path, classes: Iterable[type]) -> Any:
         arrays = [np.empty(shape, dtype) for dtype, shape in header.arrays]
         for array in arrays:
             file.readinto(_bytes_of(array))  # type: ignore[attr-defined]
-        return _decode(vars(header), kinds[header.kind], arrays, header.kind)
+        cls, fields = kinds[header.kind], header.fields
+        hints = typing.get_type_hints(cls) | (field_types(fields) if field_types else {})
+        return cls(**_decode_fields(fields, hints, arrays))
 
 
 def read_header(path: str | Path) -> Header:
@@ -114,8 +120,7 @@ def _opened(path: str | Path) -> Iterator[tuple[Header, Stream]]:
 
 def _parse_header(line: bytes) -> Header:
     header = json.loads(line)
-    if header["version"] > VERSION:
-        raise IvcError(f"has format {header['version']}, newer than {VERSION}; upgrade ivc-tools")
+    migrate(header)
     arrays = [(array["dtype"], tuple(array["shape"])) for array in header["arrays"]]
     for dtype, shape in arrays:
         if dtype not in _DTYPES or not all(type(size) is int and size >= 0 for size in shape):
@@ -130,6 +135,8 @@ def _encode(value: Any, arrays: list[NDArray[Any]], name: str) -> Any:
         names = [field.name for field in dataclasses.fields(value) if field.init]
         fields = {name: _encode(getattr(value, name), arrays, name) for name in names}
         return {"kind": type(value).__name__, "fields": fields}
+    if isinstance(value, dict):
+        return {"kind": "dict", "fields": {k: _encode(v, arrays, k) for k, v in value.items()}}
     if isinstance(value, tuple):
         return [_encode(item, arrays, name) for item in value]
     _check_finite(value, name)
@@ -138,6 +145,10 @@ def _encode(value: Any, arrays: list[NDArray[Any]], name: str) -> Any:
         arrays.append(value)
         return {"array": len(arrays) - 1}
     return value.item() if isinstance(value, np.generic) else value
+
+
+def _decode_fields(nodes: Any, hints: dict[str, Any], arrays: list[NDArray[Any]]) -> dict[str, Any]:
+    return {name: _decode(node, hints[name], arrays, name) for name, node in dict(nodes).items()}
 
 
 def _decode(node: Any, hint: Any, arrays: list[NDArray[Any]], name: str) -> Any:
@@ -153,9 +164,9 @@ def _decode(node: Any, hint: Any, arrays: list[NDArray[Any]], name: str) -> Any:
     if isinstance(hint, type) and dataclasses.is_dataclass(hint):
         if node["kind"] != hint.__name__:
             raise TypeError
-        hints = typing.get_type_hints(hint)
-        fields = dict(node["fields"])
-        return hint(**{name: _decode(fields[name], hints[name], arrays, name) for name in fields})
+        return hint(**_decode_fields(node["fields"], typing.get_type_hints(hint), arrays))
+    if isinstance(hint, dict):  # of the type of each entry to read
+        return _decode_fields({key: node["fields"][key] for key in hint}, hint, arrays)
     if form is tuple and isinstance(node, list):
         items = options[:1] * len(node) if options[-1] is ... else options
         return tuple(_decode(*pair, arrays, name) for pair in zip(node, items, strict=True))

@@ -8,8 +8,8 @@ import numpy as np
 from ivc_tools.arrays import Floats, Posteriors
 from ivc_tools.dsp.front_end import FrontEnd, parse_front_end
 from ivc_tools.errors import IvcError, blaming
+from ivc_tools.io.options import read_options
 from ivc_tools.io.tables.table import open_table
-from ivc_tools.io.text import read_options
 from ivc_tools.models.extractor import Speech
 from ivc_tools.models.identity import UNKNOWN, require_same_model
 from ivc_tools.models.ubm import Ubm

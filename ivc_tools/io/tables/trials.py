@@ -86,7 +86,7 @@ def score_lines(
     test_at = {key: place for place, key in enumerate(tests)}.__getitem__
     for block in read_blocks(path, (2, 3), "SPEAKER UTTERANCE [target|nontarget]"):
         scores = score(
-            np.array(block.parse(0, speaker_at, "is not enrolled; add it to ENROL_SPK2UTT")),
+            np.array(block.parse(0, speaker_at, "is not enrolled; add it to ENROLL_SPK2UTT")),
             np.array(block.parse(1, test_at, "has no i-vector; add it to IVECTORS")),
         )
         cells: list[object] = [None] * (3 * len(scores))

@@ -17,7 +17,7 @@ SCORE = "score-trials", "plda.mdl", "spk2utt", "ark:iv.ark"
 
 @pytest.fixture
 def work(tmp_path, monkeypatch):
-    """Speaker n enrols on its first 1 + n % 3 utterances, and is tested on the fourth."""
+    """Speaker n enrolls on its first 1 + n % 3 utterances, and is tested on the fourth."""
     monkeypatch.chdir(tmp_path)
     rng = np.random.default_rng(0)
     plda = planted_plda(rng, 8, 3)

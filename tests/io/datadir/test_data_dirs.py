@@ -167,6 +167,15 @@ def test_segments_of_one_recording_decode_it_once(data):
     assert Path("runs").read_text() == "\n"
 
 
+def test_reading_audio_needs_only_the_listing_and_keeps_its_order(data):
+    (data / "text").write_text("a-1 one\n")
+    (data / "segments").write_text("b-1 r2 0.5 0.75\na-1 r1 0 0.25\n")
+    assert [(each.key, each.speaker) for each in list_utterances("data")] == [
+        ("b-1", "b"),
+        ("a-1", "a"),
+    ]
+
+
 def test_a_segment_past_the_end_is_refused(data):
     (data / "segments").write_text(FILES["segments"].replace("0.75 1\n", "0.75 1.6\n"))
     with pytest.raises(IvcError, match=r"segment 'c-1': .* lasts 1.00 s"):

@@ -58,7 +58,7 @@ def test_a_dataclass_comes_back_and_saves_to_the_same_bytes(tmp_path):
     ("damage", "message"),
     [
         (lambda data: data.replace(b"Thing", b"Ubm"), "is of kind Ubm, but Thing is needed"),
-        (lambda data: data.replace(b'"version": 1', b'"version": 2'), "upgrade ivc-tools"),
+        (lambda data: data.replace(b'"version": ', b'"version": 9'), "upgrade ivc-tools"),
         (lambda data: data[:-1], "truncated"),
         (lambda data: data[:40], "truncated"),
         (lambda data: data.replace(b"[3, 2]", b"[3, 2000000000000]"), "take 24000000000024 bytes"),

@@ -8,13 +8,13 @@ from scipy.signal import butter, sosfilt
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
-from ivc_tools.conversion.refined import algebra
-from ivc_tools.conversion.refined.alignment import WARPS, pair_frames, warp_costs
-from ivc_tools.conversion.refined.band import WHOLE, find_band
-from ivc_tools.conversion.refined.expectation import adapt
-from ivc_tools.conversion.refined.frames import Frames
-from ivc_tools.conversion.refined.regression import fit_regression
-from ivc_tools.conversion.refined.spread import fit_spread
+from ivc_tools.conversion.methods.refined import estimators
+from ivc_tools.conversion.methods.refined.adaptation import adapt
+from ivc_tools.conversion.methods.refined.alignment import WARPS, pair_frames, warp_costs
+from ivc_tools.conversion.methods.refined.band import WHOLE, find_band
+from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames
+from ivc_tools.conversion.methods.refined.regression import fit_regression
+from ivc_tools.conversion.methods.refined.transport import fit_transport
 from ivc_tools.dsp.spectra import measure_envelopes
 
 
@@ -29,30 +29,34 @@ def speech(seed, sounds=SOUNDS):
     """Frames of a few steady sounds in a random order, and which sound each frame is."""
     labels = np.repeat(np.random.default_rng(seed).permutation(144) % len(sounds), 8)
     envelopes = sounds[labels] + 0.1 * normal(seed, len(labels), 80)
-    return Frames(envelopes, np.full(len(labels), 100, np.float32)), labels
+    return EnvelopeFrames(envelopes, np.full(len(labels), 100, np.float32)), labels
 
 
 def test_neighbours_and_posteriors_agree_with_plain_distances():
     queries, points = normal(1, 300, 5), normal(2, 40, 5)
     distances = cdist(queries, points, "sqeuclidean")
-    forward, backward = algebra.nearest(queries, points)
+    forward, backward = estimators.nearest(queries, points)
     np.testing.assert_array_equal(forward, distances.argmin(axis=1))
     np.testing.assert_array_equal(backward, distances.argmin(axis=0))
     posteriors = softmax(-distances / 6, axis=1)
-    np.testing.assert_allclose(algebra.closeness(queries, points, 3), posteriors, atol=1e-6)
+    np.testing.assert_allclose(
+        estimators.gaussian_posteriors(queries, points, 3), posteriors, atol=1e-6
+    )
 
 
 def test_ridge_is_least_squares_with_rows_added():
     x, y, weights = normal(1, 50, 4), normal(2, 50, 3), normal(3, 50, 1) ** 2
     rows = np.vstack([weights**0.5 * x, 3 * np.eye(4)])
     expected = np.linalg.lstsq(rows, np.vstack([weights**0.5 * y, np.zeros((4, 3))]))[0]
-    np.testing.assert_allclose(algebra.ridge(x, y, 9, weights[:, 0]), expected, atol=1e-5)
+    np.testing.assert_allclose(estimators.ridge(x, y, 9, weights[:, 0]), expected, atol=1e-5)
 
 
 def test_transport_recovers_a_planted_symmetric_map():
     source, root = normal(1, 500, 4) @ normal(2, 4, 4), normal(3, 4, 4)
     planted = sqrtm(root @ root.T + np.eye(4))
-    np.testing.assert_allclose(algebra.transport(source, source @ planted, 0), planted, atol=5e-3)
+    np.testing.assert_allclose(
+        estimators.optimal_transport(source, source @ planted, 0), planted, atol=5e-3
+    )
 
 
 def test_the_search_finds_a_planted_warp():
@@ -62,25 +66,25 @@ def test_the_search_finds_a_planted_warp():
 
 def test_alignment_pairs_the_same_sounds_through_a_change_of_voice():
     other = 1.4 * SOUNDS + 3 * normal(5, 12) @ WHOLE.cosines(12).T
-    (source, ours), (target, theirs) = speech(1), speech(2, other)
+    (source, x), (target, y) = speech(1), speech(2, other)
     rows, partners = pair_frames(source, target, WHOLE)
-    assert np.mean(ours[rows] == theirs[partners]) > 0.95
+    assert np.mean(x[rows] == y[partners]) > 0.95
 
 
 def test_regression_learns_a_shift_for_each_sound():
     shifts = 0.5 * normal(7, 12, 80)
     source, labels = speech(1)
-    partners = Frames(source.envelopes + shifts[labels], source.f0)
+    partners = EnvelopeFrames(source.envelopes + shifts[labels], source.f0)
     regression = fit_regression(source, np.arange(len(source)), partners, WHOLE, np.log(100))
     unseen, labels = speech(2)
     error = regression.predict(unseen, WHOLE, np.log(100)) - (SOUNDS + shifts)[labels]
     assert error.std() < 0.3 * shifts.std()
 
 
-def test_the_spread_of_shrunken_frames_is_restored():
+def test_the_covariance_of_shrunken_frames_is_restored():
     target, _ = speech(1)
-    shrunken = Frames(0.6 * target.envelopes + 1, target.f0)
-    restored = fit_spread(shrunken, target, WHOLE).restore(shrunken)
+    shrunken = EnvelopeFrames(0.6 * target.envelopes + 1, target.f0)
+    restored = fit_transport(shrunken, target, WHOLE).apply(shrunken)
     assert np.abs(restored.envelopes - target.envelopes).mean() < 0.05
 
 

@@ -10,22 +10,23 @@ from ivc_tools.parallel import parallel_map
 
 LONGEST = 30.0  # seconds; each cut is made in the second half of that
 PAUSE = 0.1  # seconds: a cut lies in the middle of the quietest stretch this long
-CONTEXT = 0.25  # seconds that a piece shares with its neighbour, on each side of a cut
-FADE = 0.02  # seconds over which one piece gives way to the next
+CONTEXT = 0.25  # seconds that a segment shares with its neighbour, on each side of a cut
+FADE = 0.02  # seconds over which one segment gives way to the next
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class Segment:
     samples: Floats
     before: int  # samples of context at the start
     after: int  # and at the end
 
     @property
-    def own(self) -> Floats:
+    def core(self) -> Floats:
+        """The samples without their context."""
         return self.samples[self.before : len(self.samples) - self.after]
 
 
-def cut(blocks: Iterable[Floats], rate: int) -> Iterator[Piece]:
+def cut_at_pauses(blocks: Iterable[Floats], rate: int) -> Iterator[Segment]:
     """The cuts depend on the audio alone, and not on how it comes in blocks."""
     longest, context = round(LONGEST * rate), round(CONTEXT * rate)
     held: list[Floats] = []
@@ -36,10 +37,10 @@ def cut(blocks: Iterable[Floats], rate: int) -> Iterator[Piece]:
         while length > longest:
             samples = np.concatenate(held) if len(held) > 1 else held[0]
             at = longest // 2 + _quietest(samples[longest // 2 : longest - context], rate)
-            yield Piece(samples[: at + context], before, context)
+            yield Segment(samples[: at + context], before, context)
             held, length, before = [samples[at - context :]], length - at + context, context
     if length:
-        yield Piece(np.concatenate(held), before, 0)
+        yield Segment(np.concatenate(held), before, 0)
 
 
 def _quietest(samples: Floats, rate: int) -> int:
@@ -48,17 +49,19 @@ def _quietest(samples: Floats, rate: int) -> int:
     return round((np.convolve(power, np.ones(5), "valid").argmin() + 2.5) * step)
 
 
-def in_pieces(
+def in_segments(
     process: Callable[[Floats], Floats], blocks: Iterable[Floats], rate: int, threads: int = 1
 ) -> Iterator[Floats]:
     """Apply `process`, which keeps the length of its audio, to a recording of any length."""
     rise = np.linspace(0, 1, round(FADE * rate), dtype=np.float32)
     tail = rise[:0]
-    for piece in parallel_map(
-        lambda piece: replace(piece, samples=process(piece.samples)), cut(blocks, rate), threads
+    for segment in parallel_map(
+        lambda segment: replace(segment, samples=process(segment.samples)),
+        cut_at_pauses(blocks, rate),
+        threads,
     ):
-        own = piece.own.copy()
-        if piece.before:
-            own[: len(rise)] = tail + rise * (own[: len(rise)] - tail)
-        tail = piece.samples[len(piece.samples) - piece.after :][: len(rise)]
-        yield own
+        core = segment.core.copy()
+        if segment.before:
+            core[: len(rise)] = tail + rise * (core[: len(rise)] - tail)
+        tail = segment.samples[len(segment.samples) - segment.after :][: len(rise)]
+        yield core

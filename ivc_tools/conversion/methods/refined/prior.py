@@ -1,4 +1,4 @@
-"""What the paper's model expects of two speakers, before their own frames refine it."""
+"""The paper's model as a prior on two speakers' envelopes."""
 
 from dataclasses import dataclass
 

@@ -1,13 +1,19 @@
 """What a voice file keeps of a speaker's spectrum."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ivc_tools.arrays import Floats, Recording
-from ivc_tools.conversion.refined.band import WHOLE, Band, find_band
-from ivc_tools.conversion.refined.frames import FLOOR, Frames, join, speech_level, thin_out
+from ivc_tools.arrays import Floats
+from ivc_tools.conversion.enrollment import Enrollment
+from ivc_tools.conversion.methods.refined.band import WHOLE, Band, find_band
+from ivc_tools.conversion.methods.refined.frames import (
+    FLOOR,
+    EnvelopeFrames,
+    join,
+    speech_level,
+    subsample,
+)
 from ivc_tools.dsp.sampling import smooth
 from ivc_tools.dsp.spectra import GRID, STRIDE, measure_envelopes, to_analysis_rate
 
@@ -18,39 +24,44 @@ _SAME_BAND = 4  # points of the grid
 
 
 @dataclass(frozen=True, eq=False)
-class Timbre:
+class SpeakerEnvelopes:
     envelopes: Floats  # [T, GRID], float16, of speech frames in their order
     f0: Floats  # [T]
     band: Band
+    latent: Floats  # ŷ, for the prior
 
-    def frames(self, band: Band) -> Frames:
+    def frames(self, band: Band) -> EnvelopeFrames:
         """The frames within a band, with the speech level in that band at zero."""
         envelopes = self.envelopes[:, band.points].astype(np.float32)
         if len(envelopes):
             envelopes -= speech_level(band.energy(envelopes), self.f0 > 0)
-        return Frames(envelopes, self.f0)
+        return EnvelopeFrames(envelopes, self.f0)
 
 
-def describe(recordings: Sequence[Recording], f0s: Sequence[Floats]) -> Timbre:
+def enroll(enrollment: Enrollment) -> SpeakerEnvelopes:
     """Measure one speaker. Recordings narrower in band than most of the speech are left out."""
     parts = [
         _speech_frames(samples, rate, f0[::STRIDE])
-        for (samples, rate), f0 in zip(recordings, f0s, strict=True)
+        for (samples, rate), f0 in zip(enrollment.utterances, enrollment.f0_tracks, strict=True)
         if len(samples) and np.ptp(samples) > 0
     ]
     if not parts:
-        return Timbre(np.zeros((0, len(GRID)), np.float16), np.zeros(0, np.float32), WHOLE)
+        nothing = np.zeros((0, len(GRID)), np.float16), np.zeros(0, np.float32)
+        return SpeakerEnvelopes(*nothing, WHOLE, enrollment.latent())
     edges = np.array([(band.start, band.stop) for _, band in parts])
     each_frame = np.repeat(edges, [len(frames) for frames, _ in parts], axis=0)
     start, stop = (int(edge) for edge in np.median(each_frame, axis=0))
     kept = join([frames for frames, band in parts if band.stop >= stop - _SAME_BAND])
-    kept = thin_out(kept, MOST_FRAMES)
-    return Timbre(kept.envelopes.astype(np.float16), kept.f0.astype(np.float32), Band(start, stop))
+    kept = subsample(kept, MOST_FRAMES)
+    envelopes, f0 = kept.envelopes.astype(np.float16), kept.f0.astype(np.float32)
+    return SpeakerEnvelopes(envelopes, f0, Band(start, stop), enrollment.latent())
 
 
-def _speech_frames(samples: Floats, rate: int, f0: Floats) -> tuple[Frames, Band]:
+def _speech_frames(samples: Floats, rate: int, f0: Floats) -> tuple[EnvelopeFrames, Band]:
     envelopes = measure_envelopes(to_analysis_rate(samples, rate), f0)
     energy = WHOLE.energy(envelopes)
     level = speech_level(energy, f0 > 0)
     speech = smooth((energy > level + _SPEECH).astype(np.float32), _MARGIN) > 0
-    return Frames(np.maximum(envelopes - level, FLOOR), f0)[speech], find_band(envelopes, rate)
+    return EnvelopeFrames(np.maximum(envelopes - level, FLOOR), f0)[speech], find_band(
+        envelopes, rate
+    )

@@ -11,11 +11,12 @@ from voices import utterance
 from vowels import snr
 
 from ivc_tools import api
-from ivc_tools.conversion import refined
+from ivc_tools.conversion.method import SourceSpeech
+from ivc_tools.conversion.methods import refined
+from ivc_tools.conversion.methods.refined.band import WHOLE
+from ivc_tools.conversion.methods.refined.speaker import MOST_FRAMES
 from ivc_tools.conversion.prosody import analyse_pitch
-from ivc_tools.conversion.refined.band import WHOLE
-from ivc_tools.conversion.refined.timbre import MOST_FRAMES
-from ivc_tools.conversion.voice import enrol
+from ivc_tools.conversion.voice import enroll
 from ivc_tools.dsp.pitch import track_pitch
 from ivc_tools.dsp.spectra import measure_envelopes
 
@@ -63,7 +64,8 @@ def test_unseen_speech_lands_near_the_target_saying_the_same_and_amount_morphs()
 def test_amount_zero_returns_the_input(rate):
     samples = utterance(*LOW, rate=rate) + np.float32(0.02)
     f0 = track_pitch(samples, rate)
-    assert snr(samples, refined.convert(samples, rate, mapping().transform, f0, f0, 0)) > 60
+    speech = SourceSpeech(samples, rate, f0, f0, 0, api.load_model)
+    assert snr(samples, refined.convert(speech, mapping().transform)) > 60
 
 
 def test_level_offset_and_rate_do_not_change_the_result():
@@ -91,9 +93,9 @@ def test_digital_silence_stays_silent():
 
 
 @pytest.mark.parametrize("length", [1, 100, 480, 3000])
-def test_a_scrap_can_be_its_own_sample(length):
+def test_a_scrap_can_enroll_its_own_speaker(length):
     for scrap in (utterance(*LOW)[2000:][:length], utterance(*LOW)[:800][:length]):
-        source = enrol([(scrap, 16000)], api.load_model(), strict=False)
+        source = enroll([(scrap, 16000)], api.load_model(), strict=False)
         output = api.convert(scrap, 16000, api.learn(source, voice(HIGH)))
         assert output.shape == scrap.shape
         assert output.std() == pytest.approx(scrap.std(), rel=0.7)
@@ -108,10 +110,9 @@ def test_learning_is_deterministic_and_survives_a_file(tmp_path):
     )
 
 
-def test_a_timbre_stays_small():
+def test_a_voice_stays_small():
     samples = utterance(*HIGH, seconds=5)
-    timbre = refined.describe([(samples, 16000)] * 30, [track_pitch(samples, 16000)] * 30)
-    assert len(timbre.envelopes) == MOST_FRAMES
+    assert len(api.enroll([(samples, 16000)] * 30).parts["refined"].envelopes) == MOST_FRAMES
 
 
 def test_real_speech_takes_the_targets_pitch(shared):

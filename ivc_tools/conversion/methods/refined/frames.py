@@ -11,15 +11,15 @@ FLOOR = -11.0  # 96 dB below the speech level: digital silence is held here
 
 
 @dataclass(frozen=True, eq=False)
-class Frames:
+class EnvelopeFrames:
     envelopes: Floats  # [T, points], relative to the speech level
     f0: Floats  # [T]
 
     def __len__(self) -> int:
         return len(self.f0)
 
-    def __getitem__(self, rows: slice | Ints | Bools) -> "Frames":
-        return Frames(self.envelopes[rows], self.f0[rows])
+    def __getitem__(self, rows: slice | Ints | Bools) -> "EnvelopeFrames":
+        return EnvelopeFrames(self.envelopes[rows], self.f0[rows])
 
     @property
     def voiced(self) -> Bools:
@@ -30,14 +30,14 @@ class Frames:
         return np.where(self.voiced, np.log(np.maximum(self.f0, 1)) - np.float32(centre), 0)
 
 
-def join(parts: Sequence[Frames]) -> Frames:
-    return Frames(
+def join(parts: Sequence[EnvelopeFrames]) -> EnvelopeFrames:
+    return EnvelopeFrames(
         np.concatenate([part.envelopes for part in parts]),
         np.concatenate([part.f0 for part in parts]),
     )
 
 
-def thin_out(frames: Frames, most: int) -> Frames:
+def subsample(frames: EnvelopeFrames, most: int) -> EnvelopeFrames:
     """At most `most` frames, as evenly spread runs long enough to keep their context."""
     if len(frames) <= most:
         return frames

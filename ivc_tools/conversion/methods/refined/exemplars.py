@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ivc_tools.arrays import Floats
-from ivc_tools.conversion.refined.algebra import BLOCK, closeness
-from ivc_tools.conversion.refined.band import Band
-from ivc_tools.conversion.refined.frames import Frames, shifted
+from ivc_tools.conversion.methods.refined.band import Band
+from ivc_tools.conversion.methods.refined.estimators import BLOCK, gaussian_posteriors
+from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames, shifted
 from ivc_tools.dsp.sampling import smooth
 
 _MOST = 3000  # frames: conversion time grows with them
@@ -30,24 +30,28 @@ class Exemplars:
     keys: Floats  # [M, D]
     envelopes: Floats  # [M, points]
 
-    def attract(self, frames: Frames, band: Band, pitch_centre: float) -> Frames:
+    def pull_toward(
+        self, frames: EnvelopeFrames, band: Band, pitch_centre: float
+    ) -> EnvelopeFrames:
         keys = _keys(frames, band, pitch_centre)
         blocks = (keys[start : start + BLOCK] for start in range(0, len(keys), BLOCK))
-        real = np.concatenate([closeness(b, self.keys, _VARIANCE) @ self.envelopes for b in blocks])
+        real = np.concatenate(
+            [gaussian_posteriors(b, self.keys, _VARIANCE) @ self.envelopes for b in blocks]
+        )
         pull = real - frames.envelopes
         length = np.linalg.norm(pull @ band.cosines(_ORDER), axis=1)
         share = np.interp(band.energy(frames.envelopes), _VOWEL_ENERGY, (_CONSONANT_SHARE, 1))
         share = np.where(frames.voiced, share, _CONSONANT_SHARE)
         pull *= (share * _LONGEST_PULL / np.maximum(length, _LONGEST_PULL))[:, None]
-        return Frames(frames.envelopes + smooth(pull, _REACH), frames.f0)
+        return EnvelopeFrames(frames.envelopes + smooth(pull, _REACH), frames.f0)
 
 
-def collect_exemplars(target: Frames, band: Band, pitch_centre: float) -> Exemplars:
+def collect_exemplars(target: EnvelopeFrames, band: Band, pitch_centre: float) -> Exemplars:
     rows = np.linspace(0, len(target) - 1, min(len(target), _MOST)).astype(np.intp)
     return Exemplars(_keys(target, band, pitch_centre)[rows], target.envelopes[rows])
 
 
-def _keys(frames: Frames, band: Band, pitch_centre: float) -> Floats:
+def _keys(frames: EnvelopeFrames, band: Band, pitch_centre: float) -> Floats:
     cepstra = frames.envelopes @ band.cosines(_ORDER)
     weights = (np.arange(cepstra.shape[1]) / 5) ** _LIFTER
     weights[0] = _LOUDNESS_WEIGHT

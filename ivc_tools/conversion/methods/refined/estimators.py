@@ -26,8 +26,8 @@ def _half_squares(rows: Floats) -> Floats:
     return np.asarray(np.einsum("nd,nd->n", rows, rows) / 2)
 
 
-def closeness(queries: Floats, points: Floats, variance: float) -> Floats:
-    """Posteriors of equal, round Gaussians at the points, [queries, points]."""
+def gaussian_posteriors(queries: Floats, points: Floats, variance: float) -> Floats:
+    """Posteriors of equally weighted, isotropic Gaussians at the points, [queries, points]."""
     scores = (queries / np.float32(variance)) @ points.T
     scores -= _half_squares(points) * np.float32(1 / variance)
     scores -= scores.max(axis=1, keepdims=True)
@@ -36,7 +36,7 @@ def closeness(queries: Floats, points: Floats, variance: float) -> Floats:
     return scores
 
 
-def cluster(points: Floats, count: int, rounds: int = 8) -> Floats:
+def kmeans(points: Floats, count: int, rounds: int = 8) -> Floats:
     """K-means centres, from evenly spread rows."""
     centres = points[np.linspace(0, len(points) - 1, count).astype(np.intp)]
     for _ in range(rounds):
@@ -57,7 +57,7 @@ def covariance(rows: Floats, floor: float) -> Floats:
     return np.asarray(centred.T @ centred / len(rows) + floor * np.eye(rows.shape[1]))
 
 
-def transport(source: Floats, target: Floats, floor: float) -> Floats:
+def optimal_transport(source: Floats, target: Floats, floor: float) -> Floats:
     """The matrix that gives `source` rows the covariance of `target` rows, and moves them least.
 
     It is the optimal-transport map between Gaussians: Σs^-½ (Σs^½ Σt Σs^½)^½ Σs^-½.

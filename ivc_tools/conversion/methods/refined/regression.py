@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ivc_tools.arrays import Floats, Ints
-from ivc_tools.conversion.refined.algebra import closeness, cluster, ridge
-from ivc_tools.conversion.refined.band import Band
-from ivc_tools.conversion.refined.frames import Frames, shifted
+from ivc_tools.conversion.methods.refined.band import Band
+from ivc_tools.conversion.methods.refined.estimators import gaussian_posteriors, kmeans, ridge
+from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames, shifted
 
 _ORDER = 20  # cepstra that are mapped; finer detail is the source's own, and keeps it natural
 _MOTION_ORDER = 8  # cepstra whose slope and curvature are inputs too
@@ -29,24 +29,24 @@ class Regression:
     centres: Floats  # [K, inputs - 2]
     maps: Floats  # [K, inputs, points]
 
-    def predict(self, frames: Frames, band: Band, pitch_centre: float) -> Floats:
+    def predict(self, frames: EnvelopeFrames, band: Band, pitch_centre: float) -> Floats:
         """The target's smooth envelopes at the frames' pitch, [T, points]."""
         inputs = _inputs(frames, band, self.mean, pitch_centre)
-        shares = closeness(inputs[:, :-2], self.centres, _CLUSTER_VARIANCE)
-        output = coarse(frames.envelopes, band)
-        for share, matrix in zip(shares.T, self.maps, strict=True):
-            output += (share[:, None] * inputs) @ matrix
+        posteriors = gaussian_posteriors(inputs[:, :-2], self.centres, _CLUSTER_VARIANCE)
+        output = liftered(frames.envelopes, band)
+        for posterior, matrix in zip(posteriors.T, self.maps, strict=True):
+            output += (posterior[:, None] * inputs) @ matrix
         return output
 
 
-def coarse(envelopes: Floats, band: Band) -> Floats:
-    """The part of the envelopes that the regression replaces."""
+def liftered(envelopes: Floats, band: Band) -> Floats:
+    """The low-order cepstral part of the envelopes, which the regression replaces."""
     cosines = band.cosines(_ORDER)
     return envelopes @ cosines @ cosines.T
 
 
 def fit_regression(
-    source: Frames, rows: Ints, partners: Frames, band: Band, pitch_centre: float
+    source: EnvelopeFrames, rows: Ints, partners: EnvelopeFrames, band: Band, pitch_centre: float
 ) -> Regression:
     """Fit to the pairs of `source[rows]` and `partners`.
 
@@ -56,18 +56,18 @@ def fit_regression(
     mean = source.envelopes.mean(axis=0)
     inputs = _inputs(source, band, mean, pitch_centre)[rows]
     inputs[:, -2] = _PITCH_WEIGHT * partners.log_pitch(pitch_centre) * source.voiced[rows]
-    change = partners.envelopes - coarse(source.envelopes, band)[rows]
+    change = partners.envelopes - liftered(source.envelopes, band)[rows]
     overall = ridge(inputs, change, _PENALTY)
     left = change - inputs @ overall
-    centres = cluster(inputs[::3, :-2], _CLUSTERS)
+    centres = kmeans(inputs[::3, :-2], _CLUSTERS)
     maps = []
-    for share in closeness(inputs[:, :-2], centres, _CLUSTER_VARIANCE).T:
-        near = share > 0.01
-        maps.append(overall + ridge(inputs[near], left[near], _LOCAL_PENALTY, share[near]))
+    for posterior in gaussian_posteriors(inputs[:, :-2], centres, _CLUSTER_VARIANCE).T:
+        near = posterior > 0.01
+        maps.append(overall + ridge(inputs[near], left[near], _LOCAL_PENALTY, posterior[near]))
     return Regression(mean, centres, np.stack(maps))
 
 
-def _inputs(frames: Frames, band: Band, mean: Floats, pitch_centre: float) -> Floats:
+def _inputs(frames: EnvelopeFrames, band: Band, mean: Floats, pitch_centre: float) -> Floats:
     """Cepstra, their motion and voicing, which choose the cluster; then pitch and a constant."""
     cepstra = (frames.envelopes - mean) @ band.cosines(_ORDER)
     cepstra[:, 0] *= _LOUDNESS_WEIGHT

@@ -5,9 +5,10 @@ from functools import partial
 import numpy as np
 
 from ivc_tools.arrays import Floats
-from ivc_tools.conversion.refined.band import Band, find_band
-from ivc_tools.conversion.refined.frames import FLOOR, Frames, speech_level
-from ivc_tools.conversion.refined.refinement import Refinement
+from ivc_tools.conversion.method import SourceSpeech
+from ivc_tools.conversion.methods.refined.band import Band, find_band
+from ivc_tools.conversion.methods.refined.envelope_map import EnvelopeMap
+from ivc_tools.conversion.methods.refined.frames import FLOOR, EnvelopeFrames, speech_level
 from ivc_tools.dsp.psola import change_pitch
 from ivc_tools.dsp.sampling import hann, interpolation, smooth
 from ivc_tools.dsp.spectra import (
@@ -33,15 +34,9 @@ _RUMBLE = (0.3, 0.8)  # of F0: a gain meant for the fundamental must not lift wh
 _RUMBLE_CUT = 1.0  # 9 dB
 
 
-def convert(
-    samples: Floats,
-    rate: int,
-    refinement: Refinement,
-    f0: Floats,
-    new_f0: Floats,
-    amount: float = 1.0,
-) -> Floats:
-    """The same audio, as loud, at the pitch `new_f0`, with `amount` of the change in spectrum."""
+def convert(speech: SourceSpeech, envelope_map: EnvelopeMap) -> Floats:
+    """The same audio, as loud, at the new pitch and with the mapped envelopes."""
+    samples, rate = speech.samples, speech.rate
     if len(samples) == 0 or np.ptp(samples) == 0:
         return np.zeros(len(samples), np.float32)
     # An offset would become thumps and a cut-off end a click, so both pass by unconverted.
@@ -49,20 +44,20 @@ def convert(
     rise = 1 - hann(np.arange(min(int(_EDGE * rate), len(body))) / (_EDGE * rate))
     body[: len(rise)] *= rise
     body[::-1][: len(rise)] *= rise
-    output = _synthesise(body, rate, refinement, f0, new_f0, amount)
+    output = _synthesise(body, rate, envelope_map, speech.f0, speech.new_f0, speech.amount)
     output *= body.std(dtype=float) / (output.std(dtype=float) + 1e-30)
     return np.asarray(output + (samples - body), np.float32)
 
 
 def _synthesise(
-    samples: Floats, rate: int, refinement: Refinement, f0: Floats, new_f0: Floats, amount: float
+    samples: Floats, rate: int, envelope_map: EnvelopeMap, f0: Floats, new_f0: Floats, amount: float
 ) -> Floats:
     pitch = new_f0[::STRIDE]
     measured = measure_envelopes(to_analysis_rate(samples, rate), f0[::STRIDE])
-    band = refinement.band & find_band(measured, rate)
-    wanted = _wanted_envelopes(measured, pitch, refinement, band, amount)
+    band = envelope_map.band & find_band(measured, rate)
+    wanted = _wanted_envelopes(measured, pitch, envelope_map, band, amount)
 
-    unwarp = partial(band.unwarp, alpha=amount * refinement.alpha)
+    unwarp = partial(band.unwarp, alpha=amount * envelope_map.alpha)
     pitched = change_pitch(samples, rate, f0, new_f0, unwarp=unwarp)
     reference = trial = to_analysis_rate(pitched, rate)
     cosines, gains = band.cosines(_GAIN_ORDER), np.zeros_like(wanted)
@@ -77,24 +72,28 @@ def _synthesise(
 
 
 def _wanted_envelopes(
-    measured: Floats, pitch: Floats, refinement: Refinement, band: Band, amount: float
+    measured: Floats, pitch: Floats, envelope_map: EnvelopeMap, band: Band, amount: float
 ) -> Floats:
     """What the output's envelopes should be within `band`, [T, points]."""
-    learnt, own = refinement.band, measured[:, band.points]
+    learnt, own = envelope_map.band, measured[:, band.points]
     inside = slice(band.start - learnt.start, band.stop - learnt.start)
     energy = band.energy(own)
     level = speech_level(energy, pitch > 0)
-    heard = np.maximum(own - level, FLOOR)
-    mapped = refinement.map(Frames(_complete(heard, inside, refinement), pitch))[:, inside]
-    louder = band.energy(mapped) - band.energy(heard)
-    change = mapped - heard + (np.clip(_ENERGY_SHARE * louder, *_ENERGY_LIMITS) - louder)[:, None]
+    normalised = np.maximum(own - level, FLOOR)
+    mapped = envelope_map.map(EnvelopeFrames(_complete(normalised, inside, envelope_map), pitch))[
+        :, inside
+    ]
+    louder = band.energy(mapped) - band.energy(normalised)
+    change = (
+        mapped - normalised + (np.clip(_ENERGY_SHARE * louder, *_ENERGY_LIMITS) - louder)[:, None]
+    )
     speaking = smooth(np.interp(energy - level, _PAUSE, (0, 1)).astype(np.float32), _PAUSE_REACH)
     return np.asarray(own + amount * speaking[:, None] * change)
 
 
-def _complete(envelopes: Floats, inside: slice, refinement: Refinement) -> Floats:
+def _complete(envelopes: Floats, inside: slice, envelope_map: EnvelopeMap) -> Floats:
     """Extend a narrow input to the learnt band, by the source's conditional mean."""
-    mean, covariance = refinement.source_mean, refinement.source_covariance
+    mean, covariance = envelope_map.source_mean, envelope_map.source_covariance
     if envelopes.shape[1] == len(mean):
         return envelopes
     slopes = np.linalg.solve(covariance[inside, inside], covariance[inside])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from planted import draw_frames, naive_posteriors, planted_extractor, planted_ubm
 
-from ivc_tools.conversion.ivector import convert_frames
+from ivc_tools.conversion.methods.ivector import convert_frames
 
 
 @pytest.mark.parametrize("full", [False, True])

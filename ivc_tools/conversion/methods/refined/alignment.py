@@ -3,9 +3,9 @@
 import numpy as np
 
 from ivc_tools.arrays import Floats, Ints
-from ivc_tools.conversion.refined.algebra import nearest, ridge, transport
-from ivc_tools.conversion.refined.band import Band
-from ivc_tools.conversion.refined.frames import Frames, shifted
+from ivc_tools.conversion.methods.refined.band import Band
+from ivc_tools.conversion.methods.refined.estimators import nearest, optimal_transport, ridge
+from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames, shifted
 
 WARPS = np.arange(-8, 9) / 50  # to ±0.16, which scales the low formants by 1.4
 
@@ -19,40 +19,40 @@ _PENALTY = 10.0
 _VARIANCE_FLOOR = 1e-3
 
 
-def warp_costs(source: Frames, target: Frames, band: Band) -> Floats:
+def warp_costs(source: EnvelopeFrames, target: EnvelopeFrames, band: Band) -> Floats:
     """For each of `WARPS`, the log distance between the two speakers' nearest voiced frames."""
     cosines = band.cosines(_ORDER)[:, 1:]
-    ours, theirs = (each.envelopes[each.voiced] for each in (source, target))
-    if min(len(ours), len(theirs)) < 2:
+    x, y = (each.envelopes[each.voiced] for each in (source, target))
+    if min(len(x), len(y)) < 2:
         return np.zeros(len(WARPS))
-    ours, theirs = (each[:: len(each) // _WARP_FRAMES + 1] for each in (ours, theirs))
-    goal, costs = _standardise(theirs @ cosines), []
+    x, y = (each[:: len(each) // _WARP_FRAMES + 1] for each in (x, y))
+    goal, costs = _standardise(y @ cosines), []
     for alpha in WARPS:
-        moved = _standardise(band.warp(ours, alpha) @ cosines)
+        moved = _standardise(band.warp(x, alpha) @ cosines)
         forward, backward = nearest(moved, goal)
         there, back = moved - goal[forward], goal - moved[backward]
         costs.append(np.log(np.square(there).mean() + np.square(back).mean() + 1e-6))
     return np.array(costs)
 
 
-def pair_frames(source: Frames, target: Frames, band: Band) -> tuple[Ints, Ints]:
+def pair_frames(source: EnvelopeFrames, target: EnvelopeFrames, band: Band) -> tuple[Ints, Ints]:
     """Rows of `source` and of `target` that hold the same sounds, by INCA.
 
     Each round pairs nearest neighbours in both directions, fits a linear map to those pairs, and
     gives the mapped frames the target's covariance again, so that they do not shrink to the mean.
     """
     cosines = band.cosines(_ORDER)
-    ours, theirs = (each.envelopes @ cosines for each in (source, target))
-    ours, theirs = ours - ours.mean(axis=0), theirs - theirs.mean(axis=0)
-    goal, moved = _in_context(theirs, target), ours
+    x, y = (each.envelopes @ cosines for each in (source, target))
+    x, y = x - x.mean(axis=0), y - y.mean(axis=0)
+    goal, moved = _in_context(y, target), x
     for left in reversed(range(_ROUNDS)):
-        keys = _in_context(moved @ transport(moved, theirs, _VARIANCE_FLOOR), source)
+        keys = _in_context(moved @ optimal_transport(moved, y, _VARIANCE_FLOOR), source)
         step = 2 if left else 1  # neighbouring frames are alike: half will do, until the last round
-        here, there = (np.arange(len(each))[::step] for each in (ours, theirs))
+        here, there = (np.arange(len(each))[::step] for each in (x, y))
         forward, backward = nearest(keys[here], goal[there])
         rows = np.concatenate([here, here[backward]])
         partners = np.concatenate([there[forward], there])
-        moved = ours @ ridge(ours[rows], theirs[partners], _PENALTY)
+        moved = x @ ridge(x[rows], y[partners], _PENALTY)
     return rows, partners
 
 
@@ -61,7 +61,7 @@ def _standardise(cepstra: Floats) -> Floats:
     return np.asarray(centred / (centred.std() + 1e-6))
 
 
-def _in_context(cepstra: Floats, frames: Frames) -> Floats:
+def _in_context(cepstra: Floats, frames: EnvelopeFrames) -> Floats:
     weighted = cepstra.copy()
     weighted[:, 0] *= _LOUDNESS_WEIGHT
     voicing = np.float32(_VOICING_WEIGHT) * frames.voiced

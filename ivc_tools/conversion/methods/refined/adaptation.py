@@ -1,8 +1,9 @@
-"""What the paper's model expects of a pair, put in the terms of the refinement.
+"""The prior's means for a pair of speakers, adapted to their frames by MAP.
 
-It gives each speaker's envelope for every Gaussian of the UBM. Row c is the same sound in both, so
-the rows are a small parallel corpus. They vote on the warp, turn the target's frames into stand-ins
-for a source that said little, and give the plain conversion that a thinly learnt map leans on.
+The prior gives each speaker's envelope for every Gaussian of the UBM. Row c is the same sound in
+both, so the rows are a small parallel corpus. They help to choose the warp, map the target's frames
+back to synthesise more for a source that said little, and give the conversion that a map learnt
+from few frames backs off to.
 """
 
 from dataclasses import dataclass
@@ -10,11 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ivc_tools.arrays import Floats
-from ivc_tools.conversion.prior import Prior
-from ivc_tools.conversion.refined.algebra import closeness
-from ivc_tools.conversion.refined.alignment import WARPS
-from ivc_tools.conversion.refined.band import Band
-from ivc_tools.conversion.refined.frames import Frames
+from ivc_tools.conversion.methods.refined.alignment import WARPS
+from ivc_tools.conversion.methods.refined.band import Band
+from ivc_tools.conversion.methods.refined.estimators import gaussian_posteriors
+from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames
+from ivc_tools.conversion.methods.refined.prior import Prior
 
 _ORDER = 20
 _VARIANCE = 3.0  # of a frame's cepstra around its Gaussian's, widened to keep the shifts smooth
@@ -24,13 +25,13 @@ _OFFSET_RELEVANCE = 20.0
 
 
 @dataclass(frozen=True, eq=False)
-class Expectation:
+class AdaptedMeans:
     source: Floats  # [C, points]
     target: Floats  # [C, points]
     weights: Floats  # [C]
 
-    def reversed(self) -> "Expectation":
-        return Expectation(self.target, self.source, self.weights)
+    def reversed(self) -> "AdaptedMeans":
+        return AdaptedMeans(self.target, self.source, self.weights)
 
     def warp_costs(self, band: Band) -> Floats:
         """For each of `WARPS`, the log distance between the rows, less what an equaliser mends."""
@@ -44,27 +45,29 @@ class Expectation:
     def convert(self, envelopes: Floats, band: Band, alpha: float) -> Floats:
         """Warp source frames, and then shift them as the paper's equation 3 does."""
         cosines = band.cosines(_ORDER)[:, 1:]
-        shares = closeness(envelopes @ cosines, self.source @ cosines, _VARIANCE)
+        posteriors = gaussian_posteriors(envelopes @ cosines, self.source @ cosines, _VARIANCE)
         shifts = self.target - band.warp(self.source, alpha)
-        return band.warp(envelopes, alpha) + shares @ shifts
+        return band.warp(envelopes, alpha) + posteriors @ shifts
 
 
-def expect(prior: Prior | None, source: Frames, target: Frames, band: Band) -> Expectation:
-    """Without a prior, the one thing to expect is each speaker's mean envelope."""
+def adapt_prior(
+    prior: Prior | None, source: EnvelopeFrames, target: EnvelopeFrames, band: Band
+) -> AdaptedMeans:
+    """Without a prior, each speaker has one mean, that of all their frames."""
     if prior is None:
         flat = np.zeros(len(band.hertz), np.float32)
-        ours, theirs = (x.envelopes.mean(axis=0) if len(x) else flat for x in (source, target))
-        return Expectation(ours[None], theirs[None], np.ones(1, np.float32))
+        x, y = (x.envelopes.mean(axis=0) if len(x) else flat for x in (source, target))
+        return AdaptedMeans(x[None], y[None], np.ones(1, np.float32))
     speakers = []
     for latent, frames in ((prior.source_latent, source), (prior.target_latent, target)):
         envelopes = 0.5 * prior.log_spectra(latent, band.hertz)
         envelopes -= envelopes.max()
         level = 0.5 * np.log(prior.weights @ np.exp(2 * band.energy(envelopes)))
         speakers.append(adapt((envelopes - level).astype(np.float32), frames, band))
-    return Expectation(speakers[0], speakers[1], prior.weights.astype(np.float32))
+    return AdaptedMeans(speakers[0], speakers[1], prior.weights.astype(np.float32))
 
 
-def adapt(means: Floats, frames: Frames, band: Band) -> Floats:
+def adapt(means: Floats, frames: EnvelopeFrames, band: Band) -> Floats:
     """Move the prior's means toward a speaker's frames: all together, and then each by MAP.
 
     Each frame is compared with its own sound's mean. So the common offset is the speaker's and the
@@ -73,9 +76,9 @@ def adapt(means: Floats, frames: Frames, band: Band) -> Floats:
     cosines = band.cosines(_ORDER)[:, 1:]
     cepstra = frames.envelopes @ cosines
     for _ in range(_ROUNDS):
-        shares = closeness(cepstra, means @ cosines, _VARIANCE)
-        counts = shares.sum(axis=0)[:, None]
-        errors = shares.T @ frames.envelopes - counts * means
+        posteriors = gaussian_posteriors(cepstra, means @ cosines, _VARIANCE)
+        counts = posteriors.sum(axis=0)[:, None]
+        errors = posteriors.T @ frames.envelopes - counts * means
         offset = errors.sum(axis=0) / (len(frames) + _OFFSET_RELEVANCE)
         means = means + offset
     return np.asarray(means + (errors - counts * offset) / (counts + _RELEVANCE))

@@ -1,0 +1,56 @@
+"""What is learnt of speakers, from their audio or their voice files."""
+
+from collections.abc import Iterable, Sequence
+
+from ivc_tools.arrays import Floats, Recording
+from ivc_tools.conversion.enrollment import first_utterances, require_speech
+from ivc_tools.conversion.mapping import Mapping, learn
+from ivc_tools.conversion.prosody import PitchProfile, analyse_pitch
+from ivc_tools.conversion.voice import Voice, enroll
+from ivc_tools.dsp.ltas import long_term_spectrum
+from ivc_tools.errors import IvcError, blaming
+from ivc_tools.io.datadir.utterances import Utterance, Utterances
+from ivc_tools.io.models.stored import is_stored
+from ivc_tools.io.models.voices import load_voice
+from ivc_tools.models.model import Model
+
+
+def read_speech(utterances: Iterable[Utterance]) -> list[Recording]:
+    """As much of one speaker's audio as enrollment uses."""
+    return first_utterances(each.stream() for each in utterances)
+
+
+def read_voice(sources: Sequence[Utterances], model: Model, methods: Sequence[str]) -> Voice:
+    """One voice file, or else the voice in some audio, with the parts that `methods` need."""
+    names = [source.name for source in sources]
+    if stored := next(filter(is_stored, names), None):
+        if len(names) > 1:
+            raise IvcError(f"{stored}: a voice file stands alone; enroll all the audio together")
+        voice = load_voice(stored)
+        voice.require_fit(model, methods, stored)
+        return voice
+    speech = read_speech(each for source in sources for each in source)
+    with blaming(", ".join(names)):
+        return enroll(speech, model, methods)
+
+
+def learn_mapping(
+    sources: Sequence[Utterances], targets: Sequence[Utterances], method: str, model: Model
+) -> Mapping:
+    source, target = (read_voice(each, model, [method]) for each in (sources, targets))
+    return learn(source, target, method, model)
+
+
+def read_pitch(wavs: Utterances) -> PitchProfile:
+    profile, _ = analyse_pitch(read_speech(wavs))
+    with blaming(wavs.name):
+        require_speech(profile)
+    return profile
+
+
+def read_spectrum(wavs: Utterances) -> Floats:
+    """The long-term spectrum of a speaker's audio."""
+    spectrum = long_term_spectrum(read_speech(wavs))
+    if not spectrum.any():
+        raise IvcError(f"{wavs.name}: is silent; give recordings of speech")
+    return spectrum
