@@ -15,21 +15,32 @@ require_count() { # NAME VALUE
   [[ $2 =~ ^[1-9][0-9]{0,8}$ ]] || die "$1 is '$2'; give a whole number from 1 up"
 }
 
+# The options in sbatch(1) that take no value, or take one only after '='.
+SBATCH_FLAGS='consolidate-segments contiguous exclusive get-user-env hold ignore-pbs nice no-kill
+  no-requeue oom-kill-step overcommit oversubscribe parsable propagate quiet reboot requeue
+  resv-ports spread-job spread-segments stepmgr test-only usage use-min-nodes verbose version wait'
+
+# Whether a queue's option, such as --time or -p, takes the next word as its value.
+takes_value() { # OPTION NEXT_WORD
+  [[ $1 != *=* && $2 != --* && $2 != JOB=[0-9]* ]] || return 1
+  [[ $1 == --* ]] || { [[ $1 =~ ^-[HkOQsvVW]*[^HkOQsvVW]$ ]] && return; } || return 1
+  [[ " $SBATCH_FLAGS " != *[[:space:]]"${1#--}"[[:space:]]* ]]
+}
+
 # Sets placeholder, first, last, log, words, threads, max_jobs, and queue_options (all the rest).
 parse_job() {
   placeholder='' first=1 last=1 threads='' max_jobs='' queue_options=()
   while (($#)); do
-    case $1 in
+    case ${1//_/-} in
       -h | --help) sed -n '2,/^$/s/^# \?//p' "$0" && exit ;;
-      --*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" ;;
+      --num-threads=* | --max-jobs-run=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" ;;
+      --num-threads) require_count "$1" "${2-}" && threads=$2 && shift 2 ;;
+      --max-jobs-run) require_count "$1" "${2-}" && max_jobs=$2 && shift 2 ;;
       -*)
-        (($# > 1)) || die "$1 has no value; write $1 VALUE"
-        case ${1//_/-} in
-          --num-threads) require_count "$1" "$2" && threads=$2 ;;
-          --max-jobs-run) require_count "$1" "$2" && max_jobs=$2 ;;
-          *) queue_options+=("$1" "$2") ;;
-        esac
-        shift 2
+        if [[ $1 == --nice && ${2-} =~ ^-?[0-9]+$ ]]; then set -- "$1=$2" "${@:3}"; fi
+        queue_options+=("$1")
+        if (($# > 1)) && takes_value "$1" "$2"; then queue_options+=("$2") && shift; fi
+        shift
         ;;
       *)
         [[ $1 =~ ^([A-Za-z_][A-Za-z0-9_]*)=([0-9]+)(:([0-9]+))?$ ]] || break
@@ -101,8 +112,8 @@ run_job() { # NUMBER
 # Prints the status that a job ended with, or nothing if its log has no end.
 exit_code() { # NUMBER
   local ending
-  ending=$(tail -n 3 -- "$(numbered "$log" "$1")" 2>/dev/null) || return 0
-  [[ ! $ending =~ \#\ Ended\ \(code\ ([0-9]+) ]] || echo "${BASH_REMATCH[1]}"
+  ending=$(tail -n 1 -- "$(numbered "$log" "$1")" 2>/dev/null) || return 0
+  [[ ! $ending =~ ^\#\ Ended\ \(code\ ([0-9]+) ]] || echo "${BASH_REMATCH[1]}"
 }
 
 require_success() {
@@ -123,10 +134,11 @@ with_descendants() { # PID...
   done
 }
 
-# Ends all that this shell has started. It is frozen first, so that nothing forks out of reach.
-stop_children() {
+# Ends all that this shell has started, and these processes too. They are frozen first, so that
+# nothing forks out of reach.
+stop_children() { # PID...
   local children found frozen=()
-  mapfile -t children <<<"$(jobs -p)"
+  read -ra children <<<"$(jobs -p | paste -sd ' ') $*"
   while true; do
     mapfile -t found < <(with_descendants "${children[@]}")
     [[ ${found[*]} != "${frozen[*]}" ]] || break
@@ -135,7 +147,7 @@ stop_children() {
   done
   kill -TERM "${frozen[@]}" 2>/dev/null || true
   kill -CONT "${frozen[@]}" 2>/dev/null || true
-  wait
+  wait "${children[@]}" 2>/dev/null || true
 }
 
 # On a signal, runs a command and then dies of that signal, as make and shell loops expect.

@@ -7,7 +7,7 @@
 #   --max-jobs-run N   Run at most N jobs at once.
 #   --mem SIZE         Memory for each job, such as 500M or 4G.
 #
-# Any other option and its value go to sbatch: --partition long, --time 2:00:00.
+# Any other option goes to sbatch as it is: --partition long, --time=2:00:00, --exclusive.
 #
 # Example:
 #   slurm.sh --mem 2G JOB=1:40 log/mfcc.JOB.log ivc extract-mfcc split/JOB ark:mfcc.JOB.ark
@@ -24,10 +24,11 @@ batch_script() {
   echo 'run_job "$SLURM_ARRAY_TASK_ID"'
 }
 
-# `sbatch --wait` looks at the queue up to 32 s apart, so the logs tell of the end sooner. A job
-# that a signal ended may yet be requeued, and only Slurm knows.
+# Succeeds once every log has an end. Nothing else shows that a job ran: `sbatch --wait` succeeds
+# for one that was cancelled in the queue, and looks up to 32 s apart. A job that a signal ended may
+# yet be requeued, and only Slurm knows.
 await_jobs() {
-  local job=$first code started=$SECONDS
+  local job=$first code started=$SECONDS deadline=''
   while ((job <= last)); do
     code=$(exit_code "$job")
     if [[ $code ]] && ((code < 128)); then
@@ -35,13 +36,16 @@ await_jobs() {
     elif kill -0 "$sbatch" 2>/dev/null; then
       if ((SECONDS - started < 10)); then sleep 0.2; else sleep 1; fi
     else
-      return 1
+      [[ $deadline ]] || { wait "$sbatch" && deadline=$((SECONDS + 5)); } || return 1
+      ((SECONDS < deadline)) || return 1
+      sleep 1 # for a network file system, whose cache a listing refreshes
+      ls -- "$(dirname -- "$(numbered "$log" "$job")")" >/dev/null
     fi
   done
 }
 
 cancel() {
-  stop_children
+  stop_children "$sbatch"
   scancel --user="$UID" --name="$name"
 }
 
@@ -59,17 +63,17 @@ messages=$first_log.slurm
 output=${messages//%/%%}
 [[ $output != *\\* ]] || output=/dev/null # sbatch cannot name a file with a backslash
 
+sbatch=''
 on_interrupt cancel
-sbatch --wait --quiet --job-name="$name" --array="$first-$last${max_jobs:+%$max_jobs}" \
+sbatch --wait --array="$first-$last${max_jobs:+%$max_jobs}" \
   --nodes=1 --ntasks=1 --cpus-per-task="$threads" --output="$output" --open-mode=append \
-  "${queue_options[@]}" <<<"$(batch_script)" >>"$messages" 2>&1 &
+  "${queue_options[@]}" --job-name="$name" <<<"$(batch_script)" >/dev/null 2>>"$messages" &
 sbatch=$!
 
-if await_jobs; then
-  kill "$sbatch" 2>/dev/null || true
-  require_success
-elif ! wait "$sbatch"; then
+if ! await_jobs; then
   reason=$(tail -n 3 -- "$messages" | paste -sd ' ')
-  die "Slurm did not finish the jobs: ${reason:-see $(numbered "$log" '*')}"
+  die "Slurm did not finish the jobs: ${reason:-one was cancelled; see $(numbered "$log" '*')}"
 fi
+kill "$sbatch" 2>/dev/null || true
 [[ -s $messages ]] || rm -f -- "$messages"
+require_success

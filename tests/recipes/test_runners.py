@@ -99,6 +99,43 @@ def test_slurm_is_asked_for_the_resources(cluster):
     assert cluster.printed("x.log") == ["300", "2", "shared"]
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--exclusive --nice=10 --requeue",
+        "--nice 10 --time 5 --requeue --exclusive=user --comment A=1 -pshared -v --exclusive",
+        "-Q -p shared --requeue --job-name=mine --nice=10 --exclusive JOB=1:1",
+    ],
+)
+def test_options_with_and_without_a_value_reach_sbatch(cluster, options):
+    show = "scontrol show job $SLURM_JOB_ID"
+    assert cluster(*options.split(), "x.log", "bash", "-c", show) == (0, "")
+    job = " ".join(cluster.printed("x.log")).split()
+    assert {"Nice=10", "Requeue=1", "OverSubscribe=NO"} <= set(job)
+
+
+def test_the_local_runner_ignores_options_with_and_without_a_value(local):
+    options = "--requeue", "--nice=10", "-l", "mem=4G", "--exclusive"
+    assert local(*options, "x.log", "echo", "ran") == (0, "")
+    assert local.printed("x.log") == ["ran"]
+
+
+@pytest.mark.parametrize("cancelled", [(1, 2), (2,)])
+def test_a_job_that_is_cancelled_in_the_queue_fails_the_array(cluster, cancelled):
+    process = cluster.start("--hold", "JOB=1:2", "x.JOB.log", "true")
+    slurm = partial(subprocess.check_output, env=cluster.env, text=True)
+    queued = partial(slurm, ["squeue", "--noheader", "--states=PENDING", "--format=%F"])
+    wait_until(queued)
+    array = queued().strip()
+    slurm(["scancel", *(f"{array}_{job}" for job in cancelled)])
+    if 1 not in cancelled:
+        slurm(["scontrol", "release", f"{array}_1"])
+    _, errors = process.communicate()
+    assert process.returncode == 1
+    assert "one was cancelled" in errors
+    assert (cluster.folder / "x.1.log").exists() == (1 not in cancelled)
+
+
 def test_a_refusal_by_slurm_is_passed_on(cluster):
     status, errors = cluster("--mem", "1T", "x.log", "true")
     assert status == 1
