@@ -10,6 +10,8 @@ from support import ROOT
 
 TINY = "num-gauss=4\nubm-iters=2\nivector-dim=4\ntmatrix-iters=1\nspeaker-dim=2\nplda-iters=3\n"
 
+BOOKKEEPING = ("read-settings", "run-step", "deliver-")
+
 # Tests that run in the background of a shell would pass on an ignored SIGINT.
 INTERRUPTIBLE = ("env", "--default-signal=INT")
 
@@ -32,6 +34,7 @@ class Recipe:
 
     def __init__(self, folder, bytecode, **options):
         self.folder, self.options, self.spy = folder, options, folder / "spy"
+        self.program = [ROOT / "bin/ivc", "recipe"]
         self.exp = folder / options["exp"]
         self.spy.mkdir()
         (self.spy / "ivc").write_text(SPY.replace("IVC", shlex.quote(str(ROOT / "bin/ivc"))))
@@ -42,7 +45,7 @@ class Recipe:
 
     def start(self, *args, env=None):
         options = [f"--{name}={value}" for name, value in self.options.items()]
-        return self.launch([ROOT / "bin/ivc", "recipe", *options, *args], env)
+        return self.launch([*self.program, *options, *args], env)
 
     def launch(self, command, env=None):
         (self.spy / "calls").write_text("")
@@ -72,7 +75,9 @@ class Recipe:
 
     @property
     def calls(self):
-        return (self.spy / "calls").read_text().splitlines()
+        """Those that do the work, and not the bookkeeping."""
+        calls = (self.spy / "calls").read_text().splitlines()
+        return [call for call in calls if not call.startswith(BOOKKEEPING)]
 
     @property
     def commands(self):

@@ -61,7 +61,8 @@ TEXT = Declared()
 """Not the name of a file."""
 INPUT = Input()
 """A path or an rspecifier."""
-FOLDER = Input(Path)
+PATH = Input(Path)
+"""A file or a folder, as a `Path`."""
 DATA_DIR = Input(Path, lambda folder: [folder, folder / "wav.scp"])
 """A data directory, and the audio that it names."""
 TREE_OR_DATA_DIR = Input(Path, lambda folder: [folder] if (folder / "wav.scp").exists() else [])

@@ -22,6 +22,7 @@ TASKS = {
     "Measure": "measure-distortion measure-ltas measure-divergence score-trials measure-eer "
     "run-experiments",
     "Exchange models with Kaldi": "import-kaldi export-kaldi",
+    "Write a recipe": "read-settings run-step deliver-model deliver-audio",
 }
 """Every command, the everyday ones first."""
 

@@ -8,7 +8,7 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import DESTINATION, FOLDER, INPUT, WAVS
+from ivc_tools.cli._files import DESTINATION, INPUT, PATH, WAVS
 from ivc_tools.errors import IvcError
 from ivc_tools.io.overwrite import Destination
 
@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     "--max-sentences", type=click.IntRange(3, 500), default=100, help="Use no more than these."
 )
 @_options.num_threads
-@click.argument("corpus_dir", type=FOLDER, metavar="CORPUS")
+@click.argument("corpus_dir", type=PATH, metavar="CORPUS")
 @click.argument("out_dir", type=DESTINATION)
 def main(
     corpus_dir: Path,

@@ -4,13 +4,13 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import DESTINATION, FOLDER
+from ivc_tools.cli._files import DESTINATION, PATH
 from ivc_tools.io.overwrite import Destination
 
 
 @command(example="split-data-dir data/train 2 data/train/split2")
 @_options.boolean("--per-utt", help="Let a speaker's utterances go to several shards.")
-@click.argument("folder", type=FOLDER, metavar="DIR")
+@click.argument("folder", type=PATH, metavar="DIR")
 @click.argument("shards", metavar="N", type=_options.POSITIVE)
 @click.argument("out_dir", type=DESTINATION)
 def main(per_utt: bool, folder: Path, shards: int, out_dir: Destination) -> None:

@@ -4,12 +4,12 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import FOLDER
+from ivc_tools.cli._files import PATH
 
 
 @command(example="validate-data-dir data/train")
 @_options.boolean("--spk-sort", True, help="Keys must sort by speaker too. Only Kaldi needs this.")
-@click.argument("folder", type=FOLDER, metavar="DIR")
+@click.argument("folder", type=PATH, metavar="DIR")
 def main(spk_sort: bool, folder: Path) -> None:
     """Check a Kaldi data directory.
 

@@ -1,6 +1,7 @@
-"""Option files, such as mfcc.conf and the recipe's settings. They are only ever read as data."""
+"""Options in Kaldi's manner: a script's, and files of them, which are only ever read as data."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from ivc_tools.errors import IvcError
@@ -34,3 +35,16 @@ def read_options(path: str | Path) -> list[str]:
         value = match["double"] or match["single"] or (match["bare"] or "").strip()
         options.append(f"--{match['name']}{match['equals'] or ''}{value}")
     return options
+
+
+def split_options(args: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]:
+    """A script's leading `--name value` or `--name=value` options, and its other arguments."""
+    options, rest = [], list(args)
+    while rest and rest[0].startswith("--"):
+        name, equals, value = rest.pop(0).partition("=")
+        if not equals:
+            if not rest or rest[0].startswith("--"):
+                raise IvcError(f"{name} has no value; see --help")
+            value = rest.pop(0)
+        options.append((name[2:].replace("_", "-"), value))
+    return options, rest

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -12,7 +13,7 @@ from ivc_tools.errors import IvcError
 from ivc_tools.io.specifiers import (
     is_command,
 )
-from ivc_tools.io.streams import Stream, command_pipe
+from ivc_tools.io.streams import Stream, command_pipe, open_file
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -53,6 +54,25 @@ def atomic_write(path: str | Path, mode: str = "wb") -> Iterator[IO[Any]]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def copy_file(source: Path, target: Path) -> None:
+    """A copy that shares nothing with its source, and appears whole or not at all."""
+    with open_file(source) as original, atomic_write(target) as copy:
+        shutil.copyfileobj(original, copy)
+
+
+def remove_partial_files(folder: Path) -> None:
+    """Clear up after an `atomic_write` that was killed. None may be under way."""
+    for path in list(folder.rglob(f".*.{'[0-9a-f]' * 8}.partial")):
+        path.unlink()
+
+
+def make_folder(folder: Path) -> None:
+    with _naming(folder, opening=True):
+        folder.mkdir(parents=True, exist_ok=True)
+        if not os.access(folder, os.W_OK):
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
 
 
 def open_output(target: str) -> AbstractContextManager[Stream]:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ivc_tools.errors import IvcError
 from ivc_tools.io.output import is_device
-from ivc_tools.io.specifiers import is_command, is_plain_file, parse_location, split_specifier
-from ivc_tools.io.text import read_lines
+from ivc_tools.io.specifiers import is_command, is_plain_file, split_specifier
+from ivc_tools.io.text import read_sources
 
 
 class Guard:
@@ -74,9 +74,7 @@ def _files_behind(name: str | Path) -> set[str]:
     words, script = split_specifier(str(name))
     if not (("scp" in words if words else script.endswith(".scp")) and is_plain_file(script)):
         return set()
-    values = (line.split(maxsplit=1)[-1] for _, line in read_lines(script))
-    sources = {parse_location(value).source for value in values}
-    return {source for source in sources if not is_command(source)}
+    return {source for source in read_sources(script) if not is_command(source)}
 
 
 def _identity(file: str) -> object:

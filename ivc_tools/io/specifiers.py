@@ -48,6 +48,14 @@ def is_plain_file(name: str) -> bool:
     return name != "-" and not is_command(name) and Path(name).is_file()
 
 
+def require_nameable(folder: Path) -> None:
+    """Refuse a folder whose files `ark,scp:` and an scp could not name."""
+    if re.search(r"[,|\t\n]", str(folder)):
+        raise IvcError(
+            f"{folder}: a table specifier cannot hold a comma, a tab or '|'; give another folder"
+        )
+
+
 def split_specifier(specifier: str) -> tuple[list[str], str]:
     """The words before the colon, which a bare path lacks, and what follows them."""
     match = _SPECIFIER.fullmatch(specifier)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from ivc_tools.errors import IvcError
-from ivc_tools.io.specifiers import split_specifier
+from ivc_tools.io.specifiers import parse_location, split_specifier
 from ivc_tools.io.streams import Stream, open_input
 
 MAX_LINE_BYTES = 1 << 26
@@ -62,6 +62,11 @@ def read_entries(path: str | Path, bare_keys: bool = False) -> Iterator[tuple[st
         if seen.setdefault(key, number) != number:
             raise IvcError(f"{where}: duplicate key '{key}', as on line {seen[key]}; remove one")
         yield where, key, value
+
+
+def read_sources(script: str | Path) -> set[str]:
+    """The files and the commands that an scp points to."""
+    return {parse_location(line.split(maxsplit=1)[-1]).source for _, line in read_lines(script)}
 
 
 def read_map(path: str | Path) -> dict[str, str]:

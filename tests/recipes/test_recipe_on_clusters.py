@@ -49,7 +49,7 @@ def relative_error(actual, expected):
 def test_four_jobs_on_slurm_equal_one_local_job(recipe, unbroken, slurm):
     recipe.run("--nj", "4", "--cmd", "slurm --mem 500M", env=slurm)
     assert recipe.commands.count("acc-tmatrix") == 4
-    assert "# Started on node" in next(recipe.exp.glob("work/ubm-*/log/acc.2.4.log")).read_text()
+    assert "# Started on node" in (recipe.exp / "work/ubm/log/acc.2.4.log").read_text()
 
     model, audio = parameters(recipe.exp / "model"), audio_in(recipe.exp / "converted")
     for name, expected in parameters(unbroken.model).items():

@@ -7,14 +7,14 @@ import pytest
     ("args", "complaint"),
     [
         (["--metod", "vtln"], "--metod is not an option"),
-        (["--method", "magic"], "choose ivector, vtln or refined"),
+        (["--method", "magic"], "choose from refined, ivector, vtln"),
         (["--nj", "0"], "--nj is '0'"),
         (["--out"], "--out has no value"),
         (["--stage", "4", "--stop-stage", "3"], "past --stop-stage"),
         (["--target", "nowhere"], "nowhere: no such folder"),
-        (["--conf", "nowhere"], "nowhere: cannot read it"),
+        (["--conf", "nowhere"], "nowhere: cannot be read"),
         (["--exp", "a,b"], "cannot hold a comma"),
-        (["--exp", "spy/ivc/exp"], "cannot write there"),
+        (["--exp", "spy/ivc/exp"], "cannot be written"),
         (["--input", ".", "--exp", "exp"], "inside --input"),
         (["--cmd", "nowhere.pl"], "no such runner"),
         (["--cmd", "spy/ivc"], "cannot carry this path"),
@@ -33,7 +33,7 @@ def test_bad_options(recipe, args, complaint):
         ("num-gaus=4", "'num-gaus' is not a setting"),
         ("num-gauss=$(touch ran)", "num-gauss is '$(touch ran)'"),
         ("speaker-dim=x[$(touch ran)]", "give a whole number"),
-        ("touch ran", "not a setting"),
+        ("touch ran", "not an option"),
         ("speaker-dim=5", "lower it to ivector-dim, 4"),
         ("mfcc-config=nowhere", "nowhere is missing"),
     ],
@@ -41,7 +41,7 @@ def test_bad_options(recipe, args, complaint):
 def test_a_conf_is_data(recipe, setting, complaint):
     (recipe.folder / "bad.conf").write_text(setting)
     line = recipe.refused("--conf", "bad.conf")
-    assert "bad.conf: " in line
+    assert "bad.conf:" in line
     assert complaint in line
     assert not (recipe.folder / "ran").exists()
 

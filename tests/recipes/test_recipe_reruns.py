@@ -41,6 +41,7 @@ def test_a_changed_setting_redoes_its_stage_and_those_after(finished):
     more = with_settings(finished, "tmatrix-iters=2")
     assert "give --stage 3" in finished.refused(*more, "--stage", "4")
     commands = finished.run(*more, "--stop-stage", "5")
+    assert "work/tmatrix-2\n" in finished.said
     assert commands == ["acc-tmatrix", "update-tmatrix", "extract-ivectors", "train-plda"]
 
 
@@ -57,24 +58,67 @@ def test_changed_audio_is_converted_again(finished, speech, tmp_path):
     before = audio_in(tmp_path / "out")
 
     (folder / "notes.txt").write_text("not audio")
-    assert finished.run(*options) == ["make-data-dir"]
+    assert finished.run(*options) == []
 
-    (folder / "new-1.wav").unlink()
-    synthetic_speaker(folder, 120, count=1, seconds=1, seed=9)  # the same name and size
+    dates = (folder / "new-0.wav").stat()
+    synthetic_speaker(folder, 120, count=1, seconds=1, seed=9)  # the same name, size and date
+    os.utime(folder / "new-0.wav", ns=(dates.st_atime_ns, dates.st_mtime_ns))
     assert finished.run(*options) == [*FEATURES, "mfcc-ar-synth"]
     after = audio_in(tmp_path / "out")
-    assert list(after) == ["new-0.wav"]
+    assert after["new-1.wav"] == before["new-1.wav"]
     assert after["new-0.wav"] != before["new-0.wav"]
+
+
+def test_audio_behind_a_command_is_checked_by_its_content(finished, speech, tmp_path):
+    (tmp_path / "wav.scp").write_text("x cat $TAKES/x.wav |\n")
+    (takes := tmp_path / "takes").mkdir()
+    options = ("--method", "vtln", "--input", tmp_path, "--out", tmp_path / "out")
+
+    def convert(take):
+        shutil.copy(speech["input"] / take, takes / "x.wav")
+        commands = finished.run(*options, env={"TAKES": str(takes)})
+        return commands, audio_in(tmp_path / "out")
+
+    _, first = convert("new-0.wav")
+    assert convert("new-0.wav") == ([], first)
+    commands, second = convert("new-1.wav")
+    assert commands == [*FEATURES, "mfcc-ar-synth"]
+    assert second["x.wav"] != first["x.wav"]
+
+
+def test_an_output_that_was_edited_and_deleted_comes_back_as_it_was_made(finished, unbroken):
+    with (finished.exp / "converted/new-0.wav").open("r+b") as file:
+        file.write(b"edited in place")
+    shutil.rmtree(finished.exp / "converted")
+    assert finished.run() == []
+    assert audio_in(finished.exp / "converted") == unbroken.audio
+
+
+def test_a_renamed_input_costs_neither_its_output_nor_a_file_of_the_users(
+    finished, speech, tmp_path
+):
+    (inputs := tmp_path / "in").mkdir()
+    shutil.copy(speech["input"] / "new-0.wav", inputs / "one.wav")
+    options = ("--method", "vtln", "--input", inputs, "--out", out := tmp_path / "out")
+    finished.run(*options)
+    one = (out / "one.wav").read_bytes()
+    (inputs / "one.wav").rename(inputs / "two.wav")
+    (out / "two.wav").write_bytes(b"mine")
+    assert "two.wav: the recipe did not write this file" in finished.refused(*options)
+    assert audio_in(out) == {"one.wav": one, "two.wav": b"mine"}
+    (out / "two.wav").rename(out / "mine.wav")
+    assert finished.run(*options) == []
+    assert audio_in(out) == {"one.wav": one, "two.wav": one, "mine.wav": b"mine"}
 
 
 def test_a_failed_job_is_shown_and_redone_alone(recipe):
     options = ("--nj", "2", "--stop-stage", "2")
-    line = recipe.refused(*options, env={"FAIL": "acc-ubm*/iteration2/1-of-2.stats"})
-    assert line == "run.sh: error: stage 2 failed: a planted fault"
+    line = recipe.refused(*options, env={"FAIL": "acc-ubm*/stats2/1-of-2"})
+    assert line == "ivc: error: train_ubm.sh failed: a planted fault"
     assert "log/acc.2.1.log:\n" in recipe.said
     assert "# Ended (code 3)" in recipe.said
     assert recipe.run(*options) == ["acc-ubm", "sum-stats", "update-ubm"]
-    assert not list(recipe.exp.rglob("*.stats"))
+    assert not list(recipe.exp.rglob("stats*"))
 
 
 def test_an_interrupt_ends_the_jobs(recipe):

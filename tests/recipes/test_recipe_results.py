@@ -1,15 +1,15 @@
 """What the recipe makes, and where it puts it."""
 
+import json
 import shutil
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 import soundfile
 from recipe_support import audio_in
-from support import ROOT, ivc, refused
+from support import ROOT
 
+from ivc_tools import __version__
 from ivc_tools.dsp.front_end import FrontEnd, parse_front_end
 from ivc_tools.io.options import read_options
 
@@ -32,9 +32,24 @@ def assert_converted(folder, speech):
 def test_a_run_leaves_audio_a_model_and_logs(finished, speech):
     assert_converted(finished.exp / "converted", speech)
     model = sorted(path.name for path in (finished.exp / "model").iterdir())
-    assert model == ["extractor.mdl", "plda.mdl"]
-    log = next(finished.exp.glob("work/ubm-*/log/acc.2.1.log"))
+    assert model == ["extractor.mdl", "plda.mdl", "provenance.json"]
+    log = finished.exp / "work/ubm/log/acc.2.1.log"
     assert " acc-ubm " in log.read_text().splitlines()[0]
+
+
+@pytest.mark.parametrize(
+    "name", ["work/ubm/provenance.json", "model/provenance.json", "converted/.provenance.json"]
+)
+def test_results_record_their_settings_and_version(unbroken, name):
+    record = json.loads((unbroken.recipe.exp / name).read_text())
+    (ubm,) = (step for step in (*record["history"], record) if "train_ubm.sh" in step["command"])
+    assert ubm["settings"] == {
+        "num-gauss": "4",
+        "covariance": "diag",
+        "num-iters": "2",
+        "seed": "0",
+    }
+    assert ubm["version"] == __version__
 
 
 @pytest.mark.parametrize("method", ["vtln", "refined"])
@@ -77,7 +92,11 @@ def test_a_data_directory_with_commands_and_segments(finished, speech, tmp_path)
     lengths = {path.stem: soundfile.info(path).frames for path in finished.folder.glob("cut/*.wav")}
     assert lengths == {"one": 6400, "two": 9600}
     shutil.copy(speech["input"] / "new-1.wav", finished.folder / "a tape.wav")
-    assert finished.run(*options, "--stop-stage", "8") == ["extract-mfcc", "detect-speech"]
+    assert finished.run(*options, "--stop-stage", "8") == [
+        "make-data-dir",
+        "extract-mfcc",
+        "detect-speech",
+    ]
 
 
 def test_the_sweep_shares_all_that_q_does_not_touch(finished, unbroken):
@@ -96,28 +115,3 @@ def test_the_sweep_shares_all_that_q_does_not_touch(finished, unbroken):
 
 def test_mfcc_conf_spells_out_the_default_front_end():
     assert parse_front_end(read_options(ROOT / "conf/mfcc.conf")) == FrontEnd()
-
-
-def test_the_recipe_can_be_copied_out(tmp_path):
-    assert ivc("recipe", "--where").stdout.decode() == f"{ROOT}/recipes/app\n"
-    ivc("recipe", "--copy-to", tmp_path)
-    usage = subprocess.check_output([tmp_path / "recipes/app/run.sh", "--help"])
-    assert usage == ivc("recipe").stdout
-    assert "exists already" in refused("recipe", "--copy-to", tmp_path)
-
-
-def test_the_recipe_runs_from_a_package_without_executable_bits(recipe, speech):
-    site, scripts = recipe.folder / "site packages", recipe.folder / "scripts"
-    shutil.copytree(ROOT / "ivc_tools", site / "ivc_tools")
-    for name in ("recipes", "conf"):
-        shutil.copytree(ROOT / name, site / "ivc_tools" / name, copy_function=shutil.copyfile)
-    scripts.mkdir()
-    launcher = scripts / "ivc"
-    launcher.write_text(f"#!{sys.executable}\nfrom ivc_tools.cli._main import main\nmain()\n")
-    launcher.chmod(0o755)
-    del recipe.env["IVC_BIN"]
-    run = [launcher, "recipe", "--background", speech["source"], "--exp=exp", "--stop-stage=1"]
-    assert recipe.launch(run, {"PYTHONPATH": str(site)}).wait() == 0, recipe.said
-    log = next(recipe.folder.glob("exp/work/*/log/mfcc.1.log")).read_text()
-    assert f"{site}/ivc_tools/recipes/" in log
-    assert f" {launcher} extract-mfcc " in log

@@ -13,12 +13,12 @@ from ivc_tools.evaluation.sentences import by_name, counterparts
 from ivc_tools.io.datadir.utterances import Utterance
 from ivc_tools.io.models.stored import is_stored
 from ivc_tools.io.text import read_entries
+from ivc_tools.pipelines.recipe.delivery import OWNER
 
 Item = TypeVar("Item")
 
 MOST_RECORDINGS = 50  # of each kind are read
 LONGEST_SECONDS = 30  # of each
-RECIPES_NOTE = ".conversion"  # in which the recipe says what an output folder holds
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,11 @@ class Places:
     def with_recipes_notes(self) -> "Places":
         """Fill in what the recipe knows, if `converted` is its --exp folder or an output of it."""
         folder = Path(self.converted)
-        if (folder / "converted" / RECIPES_NOTE).is_file():
+        if (folder / "converted" / OWNER).is_file():
             folder /= "converted"
-        if not (folder / RECIPES_NOTE).is_file():
+        if not (folder / OWNER).is_file():
             return self
-        notes = {key: value for _, key, value in read_entries(folder / RECIPES_NOTE)}
+        notes = {key: value for _, key, value in read_entries(folder / OWNER)}
         model = folder.resolve().parent / "model"
         return replace(
             self,
