@@ -1,8 +1,10 @@
 """Files that earlier releases wrote still open and work. Never make them again: add a folder."""
 
 import pytest
-from support import ROOT, ivc
-from voices import utterance
+import soundfile
+from planted import relative_error
+from support import ROOT, ivc, refused
+from voices import DEMO
 
 from ivc_tools import api
 
@@ -21,8 +23,21 @@ def test_models_statistics_and_tables(folder, tmp_path):
 
 @each_release
 @pytest.mark.parametrize("method", ["refined", "ivector", "vtln"])
-def test_voices_and_mappings_with_the_built_in_model(folder, method):
+def test_voices_and_mappings_give_the_audio_that_their_release_gave(folder, method, tmp_path):
+    """METHOD.flac is that release's conversion of the sentence, by the mapping of these voices."""
     voices = (api.load_voice(folder / f"{name}.voice") for name in ("john", "ljspeech"))
-    speech = utterance(110)
-    for mapping in (api.load_mapping(folder / f"{method}.mapping"), api.learn(*voices, method)):
-        assert 0.1 < api.convert(speech, 16000, mapping).std() / speech.std() < 10
+    stored = api.load_mapping(folder / f"{method}.mapping")
+    api.save(tmp_path / "again", stored)
+    sentence = soundfile.read(DEMO / "test/john/31.flac")
+    expected, _ = soundfile.read(folder / f"{method}.flac")
+    for mapping in (stored, api.load_mapping(tmp_path / "again"), api.learn(*voices, method)):
+        # Rounding alone moves `ivector` by 0.004 on a processor without AVX2.
+        assert relative_error(api.convert(*sentence, mapping), expected) < 1e-2
+
+
+@each_release
+def test_a_voice_and_a_mapping_still_know_their_model(folder, tmp_path):
+    sentence, output = DEMO / "test/john/31.flac", tmp_path / "out.wav"
+    for option, name in (("--target", "john.voice"), ("--mapping", "ivector.mapping")):
+        error = refused("convert", "--model=.", option, name, sentence, output, cwd=folder)
+        assert f"{name} goes with model {api.load_model().id}" in error

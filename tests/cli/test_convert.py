@@ -51,8 +51,8 @@ def log_f0(recordings):
     return values[np.abs(values - np.median(values)) < np.log(1.8)]
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_pitch_and_spectrum_move_to_the_targets(saved, tmp_path, method):
+@pytest.mark.parametrize(("method", "left"), [("refined", 0.2), ("ivector", 0.55), ("vtln", 0.8)])
+def test_pitch_and_spectrum_move_to_the_targets(saved, tmp_path, method, left):
     ivc("convert", "--mapping", saved / method, DEMO / "test/john", tmp_path)
     source, converted, target = map(
         read_all, [DEMO / "test/john", tmp_path, DEMO / "test/ljspeech"]
@@ -60,7 +60,7 @@ def test_pitch_and_spectrum_move_to_the_targets(saved, tmp_path, method):
     assert [len(x) for x, _ in converted] == [len(x) for x, _ in source]
     assert np.median(log_f0(converted)) == pytest.approx(np.median(log_f0(target)), abs=0.1)
     before, after, goal = map(long_term_spectrum, [source, converted, target])
-    assert ltas_divergence(goal, after) < ltas_divergence(goal, before)
+    assert ltas_divergence(goal, after) < left * ltas_divergence(goal, before)
     assert "Converted speech" in soundfile.SoundFile(tmp_path / "31.wav").comment
 
 
@@ -143,20 +143,37 @@ def odd_audio(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("own_sample", [False, True])
+def assert_levels(gains, method, self_enrolled):
+    """`gains` are in dB. The paper's method maps c0 too, which makes this pair 5.5 dB quieter."""
+    plain = gains.pop("plain")
+    assert plain == pytest.approx(-5.5 if method == "ivector" else 0, abs=0.5)
+    assert -10 < gains.pop("full-scale") < 0  # it needs headroom
+    for name, gain in gains.items():
+        if method == "refined":
+            assert abs(gain) < 0.5, name
+        elif name in ("quiet", "offset", "gaps", "22050", "96000"):  # the same speech
+            assert gain == pytest.approx(plain, abs=1), name
+        elif method == "ivector" and self_enrolled and name in ("noise", "whisper"):
+            assert -25 < gain < -15, name  # a "voice" of hiss loses its highs to a real one
+        else:  # the vocoder does not hold the level of sound that is unlike the source's
+            assert -10 < gain < 9, name
+
+
+@pytest.mark.parametrize("self_enrolled", [False, True])
 @pytest.mark.parametrize("method", METHODS)
-def test_odd_audio_keeps_its_rate_length_and_level(saved, odd_audio, tmp_path, method, own_sample):
-    route = ["--method", method, "--target", "ljspeech"] if own_sample else ["--mapping", method]
+def test_odd_audio_keeps_its_rate_length_and_level(
+    saved, odd_audio, tmp_path, method, self_enrolled
+):
+    route = ["--method", method, "--target", "ljspeech"] if self_enrolled else ["--mapping", method]
     assert "Warning" not in ivc("convert", *route, odd_audio, tmp_path, cwd=saved).stderr
+    gains = {}
     for path in odd_audio.iterdir():
         (before, rate), (after, new_rate) = map(soundfile.read, [path, tmp_path / path.name])
         assert (len(after), new_rate) == (len(before), rate)
         assert np.sum(np.abs(after) > 0.9999) <= 1, path.name
-        if len(before) > 8000 and before.any():
-            change = 20 * np.log10(after.std() / before.std())
-            # The paper's methods convert the level too, and a full-scale file needs headroom.
-            kept = method == "refined" and path.stem != "full-scale"
-            assert (-4 < change < 4) if kept else (-30 < change < 15), path.name
+        if len(before) > 8000 and before.any() and before.ndim == 1:
+            gains[path.stem] = 20 * np.log10(after.std() / before.std())
+    assert_levels(gains, method, self_enrolled)
     assert not soundfile.read(tmp_path / "silence.wav")[0].any()
     assert np.abs(soundfile.read(tmp_path / "gaps.wav")[0][44000:60000]).max() < 1e-4
     plain, one_channel = (tmp_path / name for name in ("plain.wav", "one-channel.wav"))

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import click
 import pytest
@@ -11,16 +12,28 @@ from support import ROOT, ivc, refused
 from voices import DEMO
 
 from ivc_tools import __version__
+from ivc_tools.cli._command import command
 from ivc_tools.cli._main import ivc as group
+from ivc_tools.cli._main import load
 from ivc_tools.io.tables.table import open_table
 
 NAMES = group.list_commands(click.Context(group))
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_help_has_an_example_that_runs_the_command(name):
-    command = group.get_command(click.Context(group), name)
-    assert name in command.get_help(click.Context(command)).partition("Example:")[2]
+def test_help_gives_every_command_one_whole_line():
+    modules = {path.stem.replace("_", "-") for path in ROOT.glob("ivc_tools/cli/[a-z]*.py")}
+    lines = dict(re.findall(r"^  ([a-z-]+)  +(.*)$", ivc("--help").stdout.decode(), re.M))
+    assert set(NAMES) == modules == lines.keys() - {"--version"}
+    assert NAMES[0] == "convert"
+    for name in NAMES:
+        assert lines[name] == load(name).help.splitlines()[0]
+        assert len(lines[name]) <= 58
+
+
+@pytest.mark.parametrize("kind", [None, str, Path, click.Path()])
+def test_a_command_cannot_leave_a_file_undeclared(kind):
+    with pytest.raises(TypeError, match="out needs a type"):
+        command(example="")(click.argument("out", type=kind)(lambda out: None))
 
 
 def test_help_needs_no_heavy_import():

@@ -60,6 +60,12 @@ def test_unseen_speech_lands_near_the_target_saying_the_same_and_amount_morphs()
     assert gaps[2] < 0.4 * gaps[0]
 
 
+def test_the_warp_is_that_of_the_vocal_tracts():
+    """At low frequencies, a bilinear warp scales by (1 + α) / (1 − α)."""
+    alpha = mapping().transform.alpha
+    assert (1 + alpha) / (1 - alpha) == pytest.approx(HIGH[1] / LOW[1], abs=0.05)
+
+
 @pytest.mark.parametrize("rate", [8000, 16000, 22050, 96000])
 def test_amount_zero_returns_the_input(rate):
     samples = utterance(*LOW, rate=rate) + np.float32(0.02)

@@ -1,0 +1,63 @@
+"""The example in each command's --help runs. Each reads a user's files, or an earlier one's."""
+
+import os
+import shutil
+import subprocess
+import textwrap
+from itertools import product
+
+from support import ROOT, ivc
+from voices import DEMO
+
+from ivc_tools.cli._main import TASKS
+
+ORDER = """
+enroll convert learn-mapping make-data-dir validate-data-dir split-data-dir apply-mapping
+convert-data-dir extract-mfcc detect-speech copy-table info
+train-ubm acc-ubm train-tmatrix acc-tmatrix sum-stats update-ubm update-tmatrix
+extract-ivectors train-plda export-kaldi import-kaldi score-trials measure-eer
+estimate-speakers map-speaker convert-frames estimate-pitch estimate-warp mfcc-ar-synth
+measure-distortion measure-ltas measure-divergence
+read-settings run-step recipe deliver-model deliver-audio report run-experiments
+"""
+SPEAKERS = {"me": "john", "her": "ljspeech", "other": "cori"}
+
+
+def lay_out_a_users_files(folder):
+    for name, voice in SPEAKERS.items():
+        shutil.copytree(DEMO / "enrol" / voice, folder / "corpus" / name)
+    links = {
+        "me": "corpus/me",
+        "her": "corpus/her",
+        "in": DEMO / "test/john",
+        "her-same-sentences": DEMO / "test/ljspeech",
+        "mine.wav": DEMO / "test/john/31.flac",
+        "vcc2016": DEMO / "test",
+        "conf": ROOT / "conf",
+        "steps": ROOT / "recipes/app/steps",
+    }
+    for name, target in links.items():
+        (folder / name).symlink_to(target)
+    (folder / "pairs").write_text("me her\nher me\n")
+    (folder / "trials").write_text(
+        "".join(
+            f"{claimed} {key} {'target' if claimed == speaker else 'nontarget'}\n"
+            for claimed, (speaker, key) in product(SPEAKERS, [("me", "me-01"), ("her", "her-11")])
+        )
+    )
+
+
+def test_every_example_runs(tmp_path):
+    assert sorted(ORDER.split()) == sorted(" ".join(TASKS.values()).split())
+    lay_out_a_users_files(tmp_path)
+    env = os.environ | {
+        "PATH": f"{ROOT / 'bin'}{os.pathsep}{os.environ['PATH']}",
+        "cmd": str(ROOT / "recipes/runners/local.sh"),
+    }
+    for name in ORDER.split():
+        example = textwrap.dedent(ivc(name, "--help").stdout.decode().partition("Example:\n")[2])
+        assert name in example
+        done = subprocess.run(
+            ["bash", "-euc", example], cwd=tmp_path, env=env, capture_output=True, text=True
+        )
+        assert done.returncode == 0, f"{example}\n{done.stderr}"
