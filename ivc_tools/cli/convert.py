@@ -76,7 +76,12 @@ def main(
     from ivc_tools.conversion.mapping import Converter
     from ivc_tools.io.models.stored import save
     from ivc_tools.io.models.voices import load_mapping
-    from ivc_tools.pipelines.conversion import SelfEnrollingConverter, convert_files, pair_files
+    from ivc_tools.pipelines.conversion import (
+        AnyConverter,
+        SelfEnrollingConverter,
+        convert_files,
+        pair_files,
+    )
     from ivc_tools.pipelines.enrollment import learn_mapping, read_voice
 
     chosen = click.get_current_context().get_parameter_source("method") != ParameterSource.DEFAULT
@@ -89,7 +94,7 @@ def main(
     controls, model = Controls(amount, keep_pitch, pitch_shift), model_folder.load
     pairs = pair_files(inputs, output, suffix)
 
-    converter: Converter | SelfEnrollingConverter
+    converter: AnyConverter
     if mapping:
         converter = Converter(load_mapping(mapping), controls, model, mapping)
     elif sources:

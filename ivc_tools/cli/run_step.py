@@ -30,10 +30,7 @@ def main(script: Path, args: tuple[str, ...], numbered: bool, check: bool, run: 
     """
     from ivc_tools.pipelines.recipe.steps import Step
 
-    step = Step(script, args, run or os.urandom(8).hex())
-    if check:
-        folder = step.finished_folder()
-    else:
-        step.run(folder := step.numbered_folder() if numbered else step.folder)
+    step = Step(script, args, run or os.urandom(8).hex(), numbered or check)
+    folder = step.finished_folder() if check else step.run()
     if folder and (numbered or check):
         click.echo(os.fsencode(folder))

@@ -55,11 +55,9 @@ def in_segments(
     """Apply `process`, which keeps the length of its audio, to a recording of any length."""
     rise = np.linspace(0, 1, round(FADE * rate), dtype=np.float32)
     tail = rise[:0]
-    for segment in parallel_map(
-        lambda segment: replace(segment, samples=process(segment.samples)),
-        cut_at_pauses(blocks, rate),
-        threads,
-    ):
+    segments = cut_at_pauses(blocks, rate)
+    done = parallel_map(lambda x: replace(x, samples=process(x.samples)), segments, threads)
+    for segment in done:
         core = segment.core.copy()
         if segment.before:
             core[: len(rise)] = tail + rise * (core[: len(rise)] - tail)

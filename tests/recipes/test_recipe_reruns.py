@@ -9,7 +9,7 @@ import time
 from recipe_support import TINY, audio_in, is_running, wait_until
 from voices import synthetic_speaker
 
-FEATURES = ["make-data-dir", "extract-mfcc", "detect-speech"]
+FEATURES = ["extract-mfcc", "detect-speech"]
 
 
 def with_settings(recipe, text):
@@ -48,7 +48,7 @@ def test_a_changed_setting_redoes_its_stage_and_those_after(finished):
 def test_a_changed_front_end_redoes_the_features(finished):
     (finished.folder / "small.conf").write_text("--num-ceps=12\r\n")
     more = with_settings(finished, "mfcc-config=small.conf")
-    assert finished.run(*more, "--stop-stage", "1") == FEATURES[1:]
+    assert finished.run(*more, "--stop-stage", "1") == FEATURES
 
 
 def test_changed_audio_is_converted_again(finished, speech, tmp_path):

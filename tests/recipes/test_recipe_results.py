@@ -83,7 +83,7 @@ def test_a_late_stage_takes_the_model_as_it_is(finished, unbroken):
 
 def test_a_data_directory_with_commands_and_segments(finished, speech, tmp_path):
     shutil.copy(speech["input"] / "new-0.wav", finished.folder / "a tape.wav")
-    (tmp_path / "wav.scp").write_text("tape cat 'a tape.wav' |\n")
+    (tmp_path / "wav.scp").write_text("tape cat 'a tape.wav' |\nunused false |\n")
     (tmp_path / "segments").write_text("one tape 0 0.4\ntwo tape 0.4 1\n")
     (tmp_path / "utt2spk").write_text("one him\ntwo him\n")
     (tmp_path / "spk2utt").write_text("him one two\n")

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import ivc_tools
+from ivc_tools.errors import IvcError
 from ivc_tools.io.output import atomic_write
 from ivc_tools.io.specifiers import is_command
 from ivc_tools.io.streams import CHUNK_BYTES, open_input
@@ -81,8 +82,12 @@ class ChecksumCache:
                 return checksum
 
         def read(source: str) -> str:
-            readable = is_command(source) or Path(source).is_file()
-            return of_content(source) if readable else str(self._state(source))
+            if not is_command(source) and not Path(source).is_file():
+                return str(self._state(source))
+            try:
+                return of_content(source)
+            except IvcError:  # a job may yet read it, on another machine; if not, it will say why
+                return self._run
 
         settled = time.time_ns() - CLOCK_TICK_NS
         checksum = of_words(parallel_map(read, sources, available_threads()))

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ivc_tools.errors import IvcError
 from ivc_tools.io.audio.finding import find_audio
 from ivc_tools.io.datadir.directory import is_data_dir, table_files
 from ivc_tools.io.output import atomic_write
@@ -61,12 +62,21 @@ def of_files(folder: Path, names: list[str], cache: ChecksumCache) -> str:
     return of_words([relative, cache.of(list(map(str, paths)))])
 
 
+def of_listing(folder: Path, cache: ChecksumCache) -> str:
+    """The checksum of a data directory's tables or of a tree's names, and not of their audio."""
+    if is_data_dir(folder):
+        return of_files(folder, [table.name for table in table_files(folder)], cache)
+    return of_words(map(str, find_audio(folder)))
+
+
 def of_input(path: Path, cache: ChecksumCache) -> str:
     """The checksum of all that a step can read through a file or a folder."""
     if not path.is_dir():
         return of_words([cache.of([str(path)]), *_behind([path], None, cache)])
     if provenance := read_provenance(path):
-        names = provenance.files or result_files(path)
+        if not provenance.checksum:
+            raise IvcError(f"{path}: is unfinished; run its step again")
+        names = provenance.files
     elif is_data_dir(path):
         names = []
     elif audio := list(map(str, find_audio(path))):  # among which a stray file changes nothing

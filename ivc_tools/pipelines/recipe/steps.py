@@ -32,6 +32,7 @@ from ivc_tools.pipelines.recipe.provenance import (
     Provenance,
     of_files,
     of_input,
+    of_listing,
     read_provenance,
     result_files,
 )
@@ -39,15 +40,19 @@ from ivc_tools.progress import log
 
 JOB_OPTIONS = ("nj", "cmd")  # which change no result
 ITERATIONS = "num-iters"  # of EM, each of which leaves a checkpoint: 0.mdl, 1.mdl and so on
+LISTS_ONLY = b"# run-step: lists-only"  # in a script that reads no audio, and only lists it
 LOG_LINES_SHOWN = 12
 
 _NUMBER = re.compile(r"-?[0-9.]+")
 
 
 class Step:
-    """One call of a script. Calls that share a `run` run each command of an scp only once."""
+    """One call of a script. Calls that share a `run` run each command of an scp only once.
 
-    def __init__(self, script: Path, args: Sequence[str], run: str) -> None:
+    A `numbered` one takes DIR-2, DIR-3 and so on if DIR is for another call.
+    """
+
+    def __init__(self, script: Path, args: Sequence[str], run: str, numbered: bool) -> None:
         options, words = split_options(args)
         if not script.is_file():
             raise IvcError(f"{script}: not found; check the step's name")
@@ -56,16 +61,20 @@ class Step:
         self._script, self._options = script.absolute(), dict(options)
         self._inputs = [_input(word) for word in words[:-1]]
         self._paths = [each for each in self._inputs if isinstance(each, Path)]
-        self.folder = Path(words[-1]).resolve()
-        require_nameable(self.folder)
-        if self.folder in self._paths:
-            raise IvcError(f"{words[-1]}: the output is also an input; write elsewhere")
+        self._folder = Path(words[-1]).resolve()
+        require_nameable(self._folder)
+        if any(path.is_relative_to(self._folder) for path in self._paths):
+            raise IvcError(f"{words[-1]}: the output is, or holds, an input; write elsewhere")
+        if not (numbered or read_provenance(self._folder) or _is_vacant(self._folder)):
+            raise IvcError(f"{words[-1]}: holds files that no step made; name a new folder")
         if "cmd" in self._options:
-            paths, programs = [self.folder, *self._paths], [self._script, Path(sys.argv[0])]
+            paths, programs = [self._folder, *self._paths], [self._script, Path(sys.argv[0])]
             self._options["cmd"] = checked_runner(self._options["cmd"], paths, programs)
         self._settings = {k: v for k, v in self._options.items() if k not in JOB_OPTIONS}
-        self._cache = checksums.ChecksumCache(self.folder.parent / ".checksums", run)
-        make_folder(self.folder.parent)
+        self._numbered, self._lists_only = numbered, LISTS_ONLY in script.read_bytes()
+        home = self._folder.parent if numbered else self._folder
+        make_folder(home)
+        self._cache = checksums.ChecksumCache(home / ".checksums", run)
         self._depends_on = {
             "package": checksums.of_package(),
             "script": checksums.of_script(self._script),
@@ -76,19 +85,9 @@ class Step:
         """The numbered folder in which this was done, whatever has become of its files since."""
         return next((path for path, made in self._matches() if made.checksum), None)
 
-    def numbered_folder(self) -> Path:
-        """Of DIR, DIR-2, DIR-3 and so on, the one that is for this call, or else a new one."""
-        with locked(self.folder.parent / ".lock", quiet=True):
-            for folder, _ in self._matches():
-                return folder
-            names = (f"{self.folder}-{n}" if n > 1 else self.folder for n in count(1))
-            folder = next(path for path in map(Path, names) if _is_vacant(path))
-            self._provenance(folder).write(folder / PROVENANCE)
-            return folder
-
-    def run(self, folder: Path) -> None:
-        if not read_provenance(folder) and not _is_vacant(folder):
-            raise IvcError(f"{folder}: holds files that no step made; name a new or empty folder")
+    def run(self) -> Path:
+        """Bring the result up to date, and give its folder."""
+        folder = self._numbered_folder() if self._numbered else self._folder
         make_folder(folder / LOGS)
         with locked(folder / ".step.lock") as lock:
             earlier = read_provenance(folder)
@@ -100,10 +99,22 @@ class Step:
                 self._execute(folder, lock)
                 self._finish(folder, provenance)
             shutil.rmtree(folder / SCRATCH, ignore_errors=True)
+        return folder
+
+    def _numbered_folder(self) -> Path:
+        with locked(self._folder.parent / ".lock", quiet=True):
+            for folder, _ in self._matches():
+                return folder
+            names = (f"{self._folder}-{n}" if n > 1 else self._folder for n in count(1))
+            folder = next(path for path in map(Path, names) if _is_vacant(path))
+            self._provenance(folder).write(folder / PROVENANCE)
+            return folder
 
     def _read_inputs(self) -> dict[str, Any]:
         def checksum(value: str | Path) -> str:
-            return of_input(value, self._cache) if isinstance(value, Path) else value
+            if isinstance(value, str):
+                return value
+            return (of_listing if self._lists_only else of_input)(value, self._cache)
 
         settings = {name: checksum(_setting(value)) for name, value in self._settings.items()}
         return {"settings": settings, "inputs": list(map(checksum, self._inputs))}
@@ -123,8 +134,8 @@ class Step:
         )
 
     def _siblings(self) -> Iterator[tuple[Path, Provenance]]:
-        name = re.compile(rf"{re.escape(self.folder.name)}(-[0-9]+)?")
-        for folder in sorted(self.folder.parent.iterdir()):
+        name = re.compile(rf"{re.escape(self._folder.name)}(-[0-9]+)?")
+        for folder in sorted(self._folder.parent.iterdir()):
             if name.fullmatch(folder.name) and (provenance := read_provenance(folder)):
                 yield folder, provenance
 
@@ -149,7 +160,9 @@ class Step:
             _discard_work(folder, keep_checkpoints=self._has_our_checkpoints(folder, earlier))
         provenance = self._provenance(folder)
         provenance.write(folder / PROVENANCE)
-        for other, made in self._siblings() if ITERATIONS in self._settings else ():
+        for other, made in (
+            self._siblings() if self._numbered and ITERATIONS in self._settings else ()
+        ):
             if other != folder and self._has_our_checkpoints(other, made):
                 for checkpoint in _checkpoints(other):
                     if not (folder / checkpoint.name).exists():
@@ -208,9 +221,8 @@ def _discard_work(folder: Path, keep_checkpoints: bool) -> None:
 
 
 def _is_vacant(folder: Path) -> bool:
-    return not folder.exists() or (
-        folder.is_dir() and not result_files(folder) and not (folder / PROVENANCE).exists()
-    )
+    names = {path.name for path in folder.glob("[!.]*")}
+    return not folder.is_file() and names <= {LOGS}
 
 
 def _short(path: Path) -> Path:

@@ -3,7 +3,7 @@
 # A tree of audio or a data directory, as a sorted data directory with nothing but its audio.
 speaker='' # if all of it is one speaker's, their name
 cmd=local  # this is too little work to queue
-. "$(dirname "$0")/../utils/step.sh"
+. "$(dirname "$0")/../utils/step.sh" # run-step: lists-only
 
 run 1 list ivc make-data-dir ${speaker:+--speaker="$speaker"} "$1" "$scratch/data"
 copy_listing "$scratch/data"

@@ -59,6 +59,19 @@ def test_what_an_scp_points_to_counts(tmp_path):
     assert runs("data", "out")
 
 
+def test_a_command_that_fails_here_cannot_show_that_nothing_changed():
+    Path("data").mkdir()
+    Path("data/wav.scp").write_text("a false |\n")
+    assert runs("data", "out")
+    assert runs("data", "out")
+
+
+def test_a_folder_of_the_users_is_not_taken_for_scratch_space():
+    Path("out/scratch").mkdir(parents=True)
+    assert "no step made" in refused("run-step", "--", "app/steps/toy.sh", "in", "out")
+    assert [path.name for path in Path("out").iterdir()] == ["scratch"]
+
+
 def test_other_settings_get_another_folder_and_a_moved_one_is_not_used():
     def folder(seed, *flags, parent="exp"):
         step = "--", "app/steps/toy.sh", "--seed", seed, "in", f"{parent}/toy"
@@ -91,6 +104,7 @@ def test_a_skipped_stage_keeps_a_result_that_was_changed_by_hand():
 def test_a_step_that_goes_wrong_is_not_taken_for_done(then, complaint):
     step = "run-step", "--", "app/steps/toy.sh", "in", "toy"
     assert complaint in attempt(*step, env=os.environ | {"THEN": then}).stderr
+    assert "toy: is unfinished" in refused("run-step", "--", "app/steps/toy.sh", "toy", "next")
     Path("in").write_text("b")
     assert runs("in", "toy")
 
@@ -109,7 +123,8 @@ def test_a_step_may_run_jobs_as_in_kaldi():
     ("args", "complaint"),
     [
         ("in app", "holds files that no step made"),
-        ("app app", "also an input"),
+        ("app app", "is, or holds, an input"),
+        ("app/local/words.txt app/local", "is, or holds, an input"),
         ("nowhere toy", "nowhere: not found"),
         ("in a,b", "cannot hold a comma"),
         ("--seed", "--seed has no value"),

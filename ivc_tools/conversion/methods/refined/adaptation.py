@@ -56,7 +56,7 @@ def adapt_prior(
     """Without a prior, each speaker has one mean, that of all their frames."""
     if prior is None:
         flat = np.zeros(len(band.hertz), np.float32)
-        x, y = (x.envelopes.mean(axis=0) if len(x) else flat for x in (source, target))
+        x, y = (each.envelopes.mean(axis=0) if len(each) else flat for each in (source, target))
         return AdaptedMeans(x[None], y[None], np.ones(1, np.float32))
     speakers = []
     for latent, frames in ((prior.source_latent, source), (prior.target_latent, target)):

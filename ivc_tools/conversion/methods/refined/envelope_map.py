@@ -50,15 +50,18 @@ class EnvelopeMap:
         warped = EnvelopeFrames(band.warp(frames.envelopes, self.alpha), frames.f0)
         predicted = EnvelopeFrames(self.regression.predict(warped, band, centre), frames.f0)
         detailed = _with_detail(self.first_transport.apply(predicted), warped, band)
-        learnt = self.last_transport.apply(self.exemplars.pull_toward(detailed, band, centre))
-        expected = self.adapted_means.convert(frames.envelopes, band, self.alpha)
-        return expected + self.learnt_weight * (learnt.envelopes - expected)
+        learnt = self.last_transport.apply(self.exemplars.apply(detailed, band, centre))
+        backoff = self.adapted_means.convert(frames.envelopes, band, self.alpha)
+        return backoff + self.learnt_weight * (learnt.envelopes - backoff)
 
 
 def learn(
     source: Speaker[SpeakerEnvelopes], target: Speaker[SpeakerEnvelopes], model: Model | None
 ) -> EnvelopeMap:
-    """Fit each step of `EnvelopeMap.map` in turn. Without a model, there is no prior."""
+    """Fit each step of `EnvelopeMap.map` in turn, from the source's frames x to the target's, y.
+
+    Without a model, there is no prior.
+    """
     if len(target.part.f0) == 0:
         raise IvcError("the target's audio is silent; give a sentence or more")
     band, centre = source.part.band & target.part.band, target.pitch.mean
@@ -83,7 +86,7 @@ def learn(
     exemplars = collect_exemplars(y, band, centre)
     detailed = _with_detail(first_transport.apply(predicted), warped, band)
     last_transport = fit_transport(
-        exemplars.pull_toward(detailed, band, centre), y, band, _LAST_TRANSPORT_GAIN
+        exemplars.apply(detailed, band, centre), y, band, _LAST_TRANSPORT_GAIN
     )
     return EnvelopeMap(
         band=band,

@@ -30,9 +30,7 @@ class Exemplars:
     keys: Floats  # [M, D]
     envelopes: Floats  # [M, points]
 
-    def pull_toward(
-        self, frames: EnvelopeFrames, band: Band, pitch_centre: float
-    ) -> EnvelopeFrames:
+    def apply(self, frames: EnvelopeFrames, band: Band, pitch_centre: float) -> EnvelopeFrames:
         keys = _keys(frames, band, pitch_centre)
         blocks = (keys[start : start + BLOCK] for start in range(0, len(keys), BLOCK))
         real = np.concatenate(
