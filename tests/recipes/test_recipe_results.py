@@ -92,11 +92,7 @@ def test_a_data_directory_with_commands_and_segments(finished, speech, tmp_path)
     lengths = {path.stem: soundfile.info(path).frames for path in finished.folder.glob("cut/*.wav")}
     assert lengths == {"one": 6400, "two": 9600}
     shutil.copy(speech["input"] / "new-1.wav", finished.folder / "a tape.wav")
-    assert finished.run(*options, "--stop-stage", "8") == [
-        "make-data-dir",
-        "extract-mfcc",
-        "detect-speech",
-    ]
+    assert finished.run(*options, "--stop-stage", "8") == ["extract-mfcc", "detect-speech"]
 
 
 def test_the_sweep_shares_all_that_q_does_not_touch(finished, unbroken):
