@@ -125,28 +125,29 @@ require_success() {
     die "${#failed[@]} of $((last - first + 1)) jobs failed; see $(numbered "$log" "${failed[0]}")"
 }
 
-with_descendants() { # PID...
-  local pid children
-  for pid; do
-    echo "$pid"
-    mapfile -t children < <(grep -ls "^PPid:\s*$pid\$" /proc/[0-9]*/status | cut -d / -f 3)
-    with_descendants "${children[@]}"
-  done
+children_of() { # PID...
+  local IFS='|'
+  grep -Els "^PPid:\s*($*)\$" /proc/[0-9]*/status | cut -d / -f 3
 }
 
 # Ends all that this shell has started, and these processes too. They are frozen first, so that
-# nothing forks out of reach.
+# nothing forks out of reach. After Ctrl-C several shells do this at once, and a frozen process may
+# lose its parent to another's signal, so each is remembered until it has been woken.
 stop_children() { # PID...
-  local children found frozen=()
+  local children pid new
+  local -A frozen=()
   read -ra children <<<"$(jobs -p | paste -sd ' ') $*"
-  while true; do
-    mapfile -t found < <(with_descendants "${children[@]}")
-    [[ ${found[*]} != "${frozen[*]}" ]] || break
-    frozen=("${found[@]}")
-    kill -STOP "${frozen[@]}" 2>/dev/null || true
+  new=("${children[@]}")
+  while ((${#new[@]})); do
+    kill -STOP "${new[@]}" 2>/dev/null || true
+    for pid in "${new[@]}"; do frozen[$pid]=1; done
+    new=()
+    for pid in $(children_of "${!frozen[@]}"); do
+      [[ ${frozen[$pid]-} ]] || new+=("$pid")
+    done
   done
-  kill -TERM "${frozen[@]}" 2>/dev/null || true
-  kill -CONT "${frozen[@]}" 2>/dev/null || true
+  kill -TERM "${!frozen[@]}" 2>/dev/null || true
+  kill -CONT "${!frozen[@]}" 2>/dev/null || true
   wait "${children[@]}" 2>/dev/null || true
 }
 

@@ -20,7 +20,8 @@ begin_stage() { # NUMBER TITLE
 step() { # NAME SCRIPT ARGUMENT...
   local script=$2
   [[ $script == /* ]] || script=$recipe/$script
-  exec 7< <(exec ivc run-step --numbered --check="$skipped" --run="$run_id" -- \
+  # Ctrl-C is left to `cancel`, or Python would print a traceback if it were still starting.
+  exec 7< <(trap '' INT && exec ivc run-step --numbered --check="$skipped" --run="$run_id" -- \
     "$script" "${@:3}" "$exp/work/$1")
   running=("$!")
   wait $! || exit
