@@ -5,8 +5,9 @@
 [[ $((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1])) -ge 404 && $(command -v flock) ]] ||
   die "the recipe needs Linux, bash 4.4 and flock; elsewhere use 'ivc convert'"
 command -v ivc >/dev/null || die "ivc is not on PATH; start the recipe as 'ivc recipe'"
-run_id=$HOSTNAME-$$-$(date +%s%N) running=()
-cancel() { stop_children "${running[@]}" && echo "Interrupted. A rerun carries on from here." >&2; }
+run_id=$HOSTNAME-$$-$(date +%s%N)
+# shellcheck disable=SC2046  # one word a process
+cancel() { stop_children $(children_of $$) && echo "Interrupted. A rerun carries on from here." >&2; }
 on_interrupt cancel
 
 begin_stage() { # NUMBER TITLE
@@ -23,9 +24,7 @@ step() { # NAME SCRIPT ARGUMENT...
   # Ctrl-C is left to `cancel`, or Python would print a traceback if it were still starting.
   exec 7< <(trap '' INT && exec ivc run-step --numbered --check="$skipped" --run="$run_id" -- \
     "$script" "${@:3}" "$exp/work/$1")
-  running=("$!")
   wait $! || exit
-  running=()
   IFS= read -r "${1?}" <&7 ||
     die "stage $current_stage is unfinished or out of date; give --stage $current_stage"
 }
