@@ -16,7 +16,7 @@ from ivc_tools.arrays import Floats
 from ivc_tools.conversion import mapping as mappings
 from ivc_tools.conversion import voice as voices
 from ivc_tools.conversion.controls import Controls
-from ivc_tools.conversion.enrollment import first_utterances
+from ivc_tools.conversion.enrollment import sample_speech
 from ivc_tools.conversion.mapping import Mapping
 from ivc_tools.conversion.methods import DEFAULT_METHOD, find_method
 from ivc_tools.conversion.voice import Voice
@@ -48,7 +48,7 @@ def enroll(recordings: Iterable[tuple[ArrayLike, int]], model: Model | None = No
     """Enroll a speaker for every method, from recordings at any rates."""
     streams = (([as_mono(samples, rate)], int(rate)) for samples, rate in recordings)
     with threadpool_limits(1, "blas"):
-        return voices.enroll(first_utterances(streams), model or _default_model())
+        return voices.enroll(sample_speech(streams), model or _default_model())
 
 
 def learn(
@@ -73,14 +73,12 @@ def convert(
     pitch_shift: float = 0.0,
     model: Model | None = None,
 ) -> Floats:
-    """Mono float32 of the same rate and length, scaled down if it would pass full scale."""
+    """Mono float32 of the same rate and length, as loud, and within full scale."""
     controls, mono = Controls(amount, keep_pitch, pitch_shift), as_mono(samples, rate)
     converter = mappings.Converter(mapping, controls, lambda: model or _default_model())
     with threadpool_limits(1, "blas"):
         segments = converter.convert([mono], int(rate))
-        output = np.concatenate([mono[:0], *segments], dtype=np.float32)
-    output /= np.abs(output).max(initial=1)
-    return output
+        return np.concatenate([mono[:0], *segments], dtype=np.float32)
 
 
 def save(path: str | Path, thing: Voice | Mapping) -> None:

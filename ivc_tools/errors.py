@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,6 +6,10 @@ from contextlib import contextmanager
 
 class IvcError(Exception):
     """Bad input. The message is one line: the file or key, the cause, and the fix."""
+
+
+class BatchError(IvcError):
+    """Some recordings failed, and the others were done."""
 
 
 @contextmanager

@@ -9,7 +9,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # tests run side by side
 
 import pytest
 from hypothesis import settings
-from support import ROOT, require
+from support import ROOT, ivc, require
+from voices import synthetic_speaker
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -21,6 +22,20 @@ def shared():
     path = ROOT.parent / "shared"
     require((path / "speech").is_dir(), "needs real speech in ../shared")
     return path
+
+
+@pytest.fixture(scope="session")
+def mapping(tmp_path_factory):
+    """A quick one, between two made-up speakers."""
+    folder = tmp_path_factory.mktemp("pair")
+    low, high = (synthetic_speaker(folder / str(f0), f0, count=1) for f0 in (100, 200))
+    ivc("learn-mapping", "--method=vtln", low, high, folder / "mapping")
+    return folder / "mapping"
+
+
+@pytest.fixture
+def in_tmp_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture(scope="session")

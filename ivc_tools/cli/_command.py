@@ -2,6 +2,7 @@
 
 import gc
 import os
+import shlex
 import signal
 import sys
 from collections.abc import Callable
@@ -11,9 +12,10 @@ from typing import Any
 import click
 
 from ivc_tools import __version__
-from ivc_tools.cli._files import open_parameters, require_declared
-from ivc_tools.errors import IvcError
+from ivc_tools.cli._files import implied_options, open_parameters, require_declared
+from ivc_tools.errors import BatchError, IvcError
 from ivc_tools.io.options import read_options
+from ivc_tools.progress import log
 
 
 class KaldiCommand(click.Command):
@@ -24,40 +26,58 @@ class KaldiCommand(click.Command):
         self.example = example
         for param in self.params:
             require_declared(param)
-        self.params.append(
+        self.params += [
+            *implied_options(self.params),
+            # Every program of Kaldi's takes these two, and its scripts pass them.
+            click.Option(["--verbose"], type=int, hidden=True, expose_value=False),
+            click.Option(
+                ["--print-args"], type=bool, hidden=True, expose_value=False, callback=_print_args
+            ),
             click.Option(
                 ["--config"],
                 metavar="FILE",
                 multiple=True,
                 expose_value=False,
                 help="Read options from a file, one --name=value a line.",
-            )
-        )
+            ),
+        ]
         click.version_option(__version__, message="ivc-tools %(version)s")(self)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         end = args.index("--") if "--" in args else len(args)
-        # The last value wins, so the command line overrides the files.
-        options = [*self._configured(ctx, args[:end]), *args[:end]]
-        return super().parse_args(ctx, [*map(self._spell_out, options), *args[end:]])
+        options = [*map(self._spell_out, args[:end])]
+        for configured in reversed(self._configured(ctx, options)):
+            # The last value wins, but an option that may be repeated would add to the file's.
+            given = {_name(option) for option in options}
+            options[:0] = [option for option in configured if _name(option) not in given]
+        return super().parse_args(ctx, [*options, *args[end:]])
 
-    def invoke(self, ctx: click.Context) -> Any:
-        open_parameters(ctx, also_read=ctx.meta["configs"])
-        return super().invoke(ctx)
+    def invoke(self, ctx: click.Context) -> None:
+        passed_over = open_parameters(ctx, also_read=ctx.meta["configs"])
+        try:
+            super().invoke(ctx)
+        except BatchError as error:
+            raise IvcError("; ".join([str(error), *passed_over[-1:]])) from None
+        for line in passed_over:
+            log(line)
 
-    def _configured(self, ctx: click.Context, args: list[str]) -> list[str]:
-        paths = [arg.partition("=")[2] for arg in args if arg.startswith("--config=")]
-        paths += [path for name, path in pairwise(args) if name == "--config"]
-        ctx.meta["configs"] = paths
-        if not paths:
-            return []
-        options = [(path, option) for path in paths for option in read_options(path)]
+    def _configured(self, ctx: click.Context, args: list[str]) -> list[list[str]]:
+        """The options of each `--config` file. They are also kept in `meta`, by its path."""
+        paths = [
+            arg.partition("=")[2] or following
+            for arg, following in pairwise([*args, ""])
+            if _name(arg) == "--config"
+        ]
+        files = {path: [*map(self._spell_out, read_options(path))] for path in filter(None, paths)}
         known = {name for param in self.params for name in param.opts}
-        for path, option in options:
-            name = option.partition("=")[0]
-            if name.replace("_", "-") not in known and not ctx.ignore_unknown_options:
-                raise IvcError(f"{path}: {self.name} has no option {name}; see its --help")
-        return [option for _, option in options]
+        for path, options in files.items():
+            for name in map(_name, options):
+                if name == "--config":
+                    raise IvcError(f"{path}: names another --config; give both on the command line")
+                if name not in known and not ctx.ignore_unknown_options:
+                    raise IvcError(f"{path}: {self.name} has no option {name}; see its --help")
+        ctx.meta["configs"] = files
+        return list(files.values())
 
     def _spell_out(self, arg: str) -> str:
         """`--snip_edges` means `--snip-edges=true`."""
@@ -73,6 +93,15 @@ class KaldiCommand(click.Command):
         with formatter.section("Example"):
             for line in self.example.splitlines():
                 formatter.write(f"  {line}\n")
+
+
+def _name(option: str) -> str:
+    return option.partition("=")[0]
+
+
+def _print_args(ctx: click.Context, option: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        log(shlex.join(sys.argv))
 
 
 def command(*, example: str) -> Callable[[Callable[..., None]], KaldiCommand]:

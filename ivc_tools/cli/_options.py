@@ -14,7 +14,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 POSITIVE = click.IntRange(min=1)
 
 
-def boolean(name: str, default: bool = False, *, help: str) -> Callable[[Function], Function]:
+def boolean(
+    name: str, default: bool | None = False, *, help: str
+) -> Callable[[Function], Function]:
     """A Kaldi boolean: `--name`, `--name=true` or `--name=false`."""
     return click.option(name, type=click.BOOL, default=default, metavar="[=BOOL]", help=help)
 

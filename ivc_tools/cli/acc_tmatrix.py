@@ -2,7 +2,8 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, output
+from ivc_tools.io import kinds
 
 
 @command(example="acc-tmatrix --vad scp:vad.scp extractor.mdl scp:feats.scp extractor.1.stats")
@@ -11,7 +12,7 @@ from ivc_tools.cli._files import INPUT, OUTPUT
 @_options.num_threads
 @click.argument("extractor", type=INPUT)
 @click.argument("feats", type=INPUT)
-@click.argument("stats", type=OUTPUT)
+@click.argument("stats", type=output(kinds.STATISTICS))
 def main(
     extractor: str, feats: str, stats: str, vad: str | None, posteriors: str | None, threads: int
 ) -> None:

@@ -2,7 +2,8 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, output
+from ivc_tools.io import kinds
 
 
 @command(example="acc-ubm --vad scp:vad.scp ubm.mdl scp:feats.scp ubm.1.stats")
@@ -10,7 +11,7 @@ from ivc_tools.cli._files import INPUT, OUTPUT
 @_options.num_threads
 @click.argument("ubm", type=INPUT)
 @click.argument("feats", type=INPUT)
-@click.argument("stats", type=OUTPUT)
+@click.argument("stats", type=output(kinds.STATISTICS))
 def main(ubm: str, feats: str, stats: str, vad: str | None, threads: int) -> None:
     """Accumulate one shard's statistics for update-ubm."""
     from ivc_tools.io.models.stored import load, save

@@ -7,7 +7,7 @@ from click.core import ParameterSource
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import AUDIO, DESTINATION, INPUT, TEXT, VOICE_OR_MAPPING, WAVS
+from ivc_tools.cli._files import AUDIO, DESTINATION, INPUT, MAPPING, SPEAKER, TEXT, chosen_channel
 from ivc_tools.io.audio.finding import AudioFiles
 from ivc_tools.io.overwrite import Destination
 
@@ -24,21 +24,19 @@ if TYPE_CHECKING:
 @click.option(
     "--source",
     "sources",
-    type=WAVS,
+    type=SPEAKER,
     metavar="AUDIO",
     multiple=True,
     help="Who speaks in INPUT. Without it, each input enrolls its own speaker.",
 )
 @click.option(
-    "--target", "targets", type=WAVS, metavar="AUDIO", multiple=True, help="Whom to sound like."
+    "--target", "targets", type=SPEAKER, metavar="AUDIO", multiple=True, help="Whom to sound like."
 )
 @_options.method()
 @click.option(
     "--mapping", type=INPUT, metavar="FILE", help="A saved mapping, in place of the three above."
 )
-@click.option(
-    "--save-mapping", type=VOICE_OR_MAPPING, metavar="FILE", help="Also keep what was learnt."
-)
+@click.option("--save-mapping", type=MAPPING, metavar="FILE", help="Also keep what was learnt.")
 @_options.controls
 @click.option(
     "--format",
@@ -71,6 +69,7 @@ def main(
 
     AUDIO is a file or a folder, and may be repeated; or it is a voice file from ivc enroll. INPUT
     and OUTPUT are both files or both folders. The output keeps the input's rate and length.
+    --channel also applies to any AUDIO that is not mono.
     """
     from ivc_tools.conversion.controls import Controls
     from ivc_tools.conversion.mapping import Converter
@@ -104,4 +103,4 @@ def main(
     else:
         target = read_voice(targets, model(), [method])
         converter = SelfEnrollingConverter(target, method, controls, model())
-    convert_files(converter, pairs, threads)
+    convert_files(converter, pairs, chosen_channel(), threads)

@@ -7,7 +7,7 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import DATA_DIR, DESTINATION, INPUT, TEXT
+from ivc_tools.cli._files import DATA_DIR, DESTINATION, INPUT, TEXT, chosen_channel
 from ivc_tools.io.overwrite import Destination
 
 if TYPE_CHECKING:
@@ -66,6 +66,6 @@ def main(
     from ivc_tools.progress import log
 
     controls = Controls(amount, keep_pitch, pitch_shift)
-    plan = CorpusPlan(data_dir, pairs, target_data, prefix, shard)
+    plan = CorpusPlan(data_dir, pairs, target_data, prefix, shard, chosen_channel())
     converter = CorpusConverter(method, controls, model_folder.load(), threads)
     log(f"{out_dir.path}: {converter.convert(plan, out_dir, skip_failed)}")

@@ -2,7 +2,7 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, TABLE
 
 
 @command(
@@ -13,7 +13,7 @@ from ivc_tools.cli._files import INPUT, OUTPUT
 @click.argument("feats", type=INPUT)
 @click.argument("ivectors", type=INPUT)
 @click.argument("mapped", type=INPUT)
-@click.argument("feats_out", type=OUTPUT)
+@click.argument("feats_out", type=TABLE)
 def main(
     extractor: str, feats: str, ivectors: str, mapped: str, feats_out: str, threads: int
 ) -> None:

@@ -2,13 +2,13 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, TABLE
 
 
 @command(example="copy-table scp:feats.scp ark,t:-")
 @_options.boolean("--compress", help="Store matrices in about a byte a value, as Kaldi does.")
 @click.argument("source", type=INPUT, metavar="IN")
-@click.argument("target", type=OUTPUT, metavar="OUT")
+@click.argument("target", type=TABLE, metavar="OUT")
 def main(compress: bool, source: str, target: str) -> None:
     """Copy a table of matrices, vectors or posteriors.
 

@@ -4,7 +4,7 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import DESTINATION, PATH
+from ivc_tools.cli._files import FOLDER, PATH
 from ivc_tools.io.overwrite import Destination
 
 
@@ -14,8 +14,8 @@ from ivc_tools.io.overwrite import Destination
 @click.option("--input", "inputs", type=PATH, metavar="DIR", required=True, help="The same.")
 @_options.method("ivector")
 @click.argument("result", type=PATH)
-@click.argument("exp", type=DESTINATION)
-@click.argument("out", type=DESTINATION, required=False)
+@click.argument("exp", type=FOLDER)
+@click.argument("out", type=FOLDER, required=False)
 def main(
     result: Path,
     exp: Destination,

@@ -1,12 +1,12 @@
 import click
 
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, TABLE
 
 
 @command(example="detect-speech scp:feats.scp ark,scp:vad.ark,vad.scp")
 @click.argument("feats", type=INPUT)
-@click.argument("vad", type=OUTPUT)
+@click.argument("vad", type=TABLE)
 def main(feats: str, vad: str) -> None:
     """Mark each frame as speech (1) or pause (0).
 

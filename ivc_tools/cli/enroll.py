@@ -6,7 +6,7 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import VOICE_OR_MAPPING, WAVS
+from ivc_tools.cli._files import VOICE, WAVS
 
 if TYPE_CHECKING:
     from ivc_tools.io.datadir.utterances import Utterances
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @command(example="ivc enroll her/ her.voice")
 @_options.model
 @click.argument("audio", type=WAVS, nargs=-1, required=True)
-@click.argument("voice", type=VOICE_OR_MAPPING)
+@click.argument("voice", type=VOICE)
 def main(audio: list[Utterances], voice: str, model_folder: ModelFolder) -> None:
     """Enroll a speaker, into a voice file.
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import OUTPUT, WAVS
+from ivc_tools.cli._files import WAVS, output
+from ivc_tools.io import kinds
 
 if TYPE_CHECKING:
     from ivc_tools.io.datadir.utterances import Utterances
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 @command(example="estimate-pitch me/ me.pitch\nestimate-pitch her/ her.pitch")
 @click.argument("wavs", type=WAVS)
-@click.argument("pitch", type=OUTPUT)
+@click.argument("pitch", type=output(kinds.PITCH))
 def main(wavs: Utterances, pitch: str) -> None:
     """Find a speaker's F0 range and log-F0 statistics."""
     import math

@@ -1,14 +1,14 @@
 import click
 
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, TABLE
 
 
 @command(example="estimate-speakers plda.mdl data/train/spk2utt ark:ivectors.ark ark:latents.ark")
 @click.argument("plda", type=INPUT)
 @click.argument("spk2utt", type=INPUT)
 @click.argument("ivectors", type=INPUT)
-@click.argument("latents", type=OUTPUT)
+@click.argument("latents", type=TABLE)
 def main(plda: str, spk2utt: str, ivectors: str, latents: str) -> None:
     """Estimate each speaker's latent vector (step 2b).
 

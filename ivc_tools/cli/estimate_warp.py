@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 import click
 
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import WAVS
+from ivc_tools.cli._files import SPEAKER
 
 if TYPE_CHECKING:
     from ivc_tools.io.datadir.utterances import Utterances
 
 
 @command(example="estimate-warp me/ her/ > warp")
-@click.argument("source_wavs", type=WAVS)
-@click.argument("target_wavs", type=WAVS)
+@click.argument("source_wavs", type=SPEAKER)
+@click.argument("target_wavs", type=SPEAKER)
 def main(source_wavs: Utterances, target_wavs: Utterances) -> None:
     """Print the bilinear warp of the VTLN baseline.
 

@@ -2,20 +2,24 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, output
 from ivc_tools.errors import IvcError
+from ivc_tools.io import kinds
 
 
 @command(example="export-kaldi --ubm final.dubm extractor.mdl final.ie")
 @_options.boolean("--binary", True, help="Write binary, or else text.")
 @click.option(
-    "--ubm", type=OUTPUT, metavar="FILE", help="For an extractor: also write its aligning UBM here."
+    "--ubm",
+    type=output(kinds.KALDI_MODEL),
+    metavar="FILE",
+    help="For an extractor: also write its aligning UBM here.",
 )
 @_options.boolean(
     "--offset-dim", help="For a PLDA: add the first dimension that an exported extractor has."
 )
 @click.argument("model", type=INPUT)
-@click.argument("kaldi_model", type=OUTPUT)
+@click.argument("kaldi_model", type=output(kinds.KALDI_MODEL))
 def main(binary: bool, ubm: str | None, offset_dim: bool, model: str, kaldi_model: str) -> None:
     """Export a UBM, an i-vector extractor or a PLDA to Kaldi.
 

@@ -2,7 +2,7 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, TABLE
 
 
 @command(example="extract-ivectors --vad scp:vad.scp extractor.mdl scp:feats.scp ark:ivectors.ark")
@@ -11,7 +11,7 @@ from ivc_tools.cli._files import INPUT, OUTPUT
 @_options.num_threads
 @click.argument("extractor", type=INPUT)
 @click.argument("feats", type=INPUT)
-@click.argument("ivectors", type=OUTPUT)
+@click.argument("ivectors", type=TABLE)
 def main(
     extractor: str, feats: str, ivectors: str, vad: str | None, posteriors: str | None, threads: int
 ) -> None:

@@ -1,8 +1,9 @@
 import click
 
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, output
 from ivc_tools.errors import IvcError, blaming
+from ivc_tools.io import kinds
 
 
 @command(example="import-kaldi --ubm final.dubm final.ie imported.mdl")
@@ -16,7 +17,7 @@ from ivc_tools.errors import IvcError, blaming
     help="Declare that the model's features are these MFCCs, with no deltas or normalisation.",
 )
 @click.argument("kaldi_model", type=INPUT)
-@click.argument("model", type=OUTPUT)
+@click.argument("model", type=output(kinds.MODEL))
 def main(ubm: str | None, mfcc_config: str | None, kaldi_model: str, model: str) -> None:
     """Import a Kaldi UBM, i-vector extractor or PLDA.
 

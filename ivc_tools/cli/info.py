@@ -1,11 +1,11 @@
 import click
 
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT
+from ivc_tools.cli._files import AUDIO_NAME, chosen_channel
 
 
 @command(example="ivc info her.voice\nivc info scp:feats.scp")
-@click.argument("file", type=INPUT)
+@click.argument("file", type=AUDIO_NAME)
 def main(file: str) -> None:
     """Describe a model, voice, mapping, table or recording.
 
@@ -14,7 +14,7 @@ def main(file: str) -> None:
     """
     from ivc_tools.io.description import describe
 
-    facts = list(describe(file))
+    facts = list(describe(file, chosen_channel()))
     width = max(len(name) for name, _ in facts)
     for name, value in facts:
         click.echo(f"{name:{width}}  {value}")

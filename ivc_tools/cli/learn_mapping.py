@@ -6,7 +6,7 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import VOICE_OR_MAPPING, WAVS
+from ivc_tools.cli._files import MAPPING, SPEAKER
 
 if TYPE_CHECKING:
     from ivc_tools.io.datadir.utterances import Utterances
@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 @command(example="learn-mapping me/ her.voice me-to-her.mapping")
 @_options.method()
 @_options.model
-@click.argument("source", type=WAVS)
-@click.argument("target", type=WAVS)
-@click.argument("mapping", type=VOICE_OR_MAPPING)
+@click.argument("source", type=SPEAKER)
+@click.argument("target", type=SPEAKER)
+@click.argument("mapping", type=MAPPING)
 def main(
     source: Utterances, target: Utterances, mapping: str, method: str, model_folder: ModelFolder
 ) -> None:

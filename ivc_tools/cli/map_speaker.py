@@ -1,7 +1,7 @@
 import click
 
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT, TEXT
+from ivc_tools.cli._files import INPUT, TABLE, TEXT
 
 
 @command(example="map-speaker plda.mdl ark:latents.ark me her ark:ivectors.ark ark:mapped.ark")
@@ -10,7 +10,7 @@ from ivc_tools.cli._files import INPUT, OUTPUT, TEXT
 @click.argument("source", type=TEXT)
 @click.argument("target", type=TEXT)
 @click.argument("ivectors", type=INPUT)
-@click.argument("mapped", type=OUTPUT)
+@click.argument("mapped", type=TABLE)
 def main(plda: str, latents: str, source: str, target: str, ivectors: str, mapped: str) -> None:
     """Move i-vectors from one speaker to another (step 2c).
 

@@ -2,14 +2,14 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT
+from ivc_tools.cli._files import AUDIO_NAME, chosen_channel
 from ivc_tools.errors import IvcError, blaming
 
 
 @command(example="measure-distortion out/ her-same-sentences/")
 @_options.num_threads
-@click.argument("wavs", type=INPUT)
-@click.argument("target_wavs", type=INPUT)
+@click.argument("wavs", type=AUDIO_NAME)
+@click.argument("target_wavs", type=AUDIO_NAME)
 def main(wavs: str, target_wavs: str, threads: int) -> None:
     """Print mel-cepstral distortion and log-F0 error.
 
@@ -24,8 +24,9 @@ def main(wavs: str, target_wavs: str, threads: int) -> None:
     from ivc_tools.pipelines.batch import run_batch
     from ivc_tools.progress import log
 
-    ours = by_name(wavs)
-    theirs = counterparts(ours, target_wavs)
+    channel = chosen_channel(or_mono=True)
+    ours = by_name(wavs, channel)
+    theirs = counterparts(ours, target_wavs, channel)
     found: dict[str, Distortion] = {}
 
     def read(where: str, utterance: Utterance) -> Reading:

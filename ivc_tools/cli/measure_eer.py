@@ -1,8 +1,9 @@
 import click
 
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, output
 from ivc_tools.errors import IvcError, blaming
+from ivc_tools.io import kinds
 
 
 @command(example="measure-eer --det-plot det.png scores trials")
@@ -10,7 +11,10 @@ from ivc_tools.errors import IvcError, blaming
 @click.option("--c-miss", default=1.0, help="The cost of a miss.")
 @click.option("--c-fa", default=1.0, help="The cost of a false alarm.")
 @click.option(
-    "--det-plot", type=OUTPUT, metavar="FILE", help="Draw the DET curve, as .png, .svg or .pdf."
+    "--det-plot",
+    type=output(kinds.IMAGE),
+    metavar="FILE",
+    help="Draw the DET curve, as .png, .svg or .pdf.",
 )
 @click.argument("scores", type=INPUT)
 @click.argument("trials", type=INPUT, required=False)

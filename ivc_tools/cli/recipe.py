@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import DESTINATION
+from ivc_tools.cli._files import FOLDER
 from ivc_tools.errors import IvcError
 from ivc_tools.io.overwrite import Destination
 
@@ -21,7 +21,7 @@ RUN = Path("recipes/app/run.sh")
 @click.option("--where", is_flag=True, help="Print the folder that holds run.sh, and stop.")
 @click.option(
     "--copy-to",
-    type=DESTINATION,
+    type=FOLDER,
     metavar="DIR",
     help="Copy recipes/ and conf/ into a folder, to edit them there, and stop.",
 )

@@ -7,8 +7,9 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT, TEXT
+from ivc_tools.cli._files import AUDIO_NAME, INPUT, TEXT, chosen_channel, output
 from ivc_tools.errors import IvcError, blaming
+from ivc_tools.io import kinds
 
 if TYPE_CHECKING:
     from ivc_tools.io.models.folder import ModelFolder
@@ -30,8 +31,8 @@ if TYPE_CHECKING:
 @_options.boolean("--synthetic", help="Say on the page that the voices are text-to-speech.")
 @click.option("--max-clips", type=click.IntRange(1, 50), default=6, help="Sentences to play.")
 @_options.model
-@click.argument("converted", type=INPUT)
-@click.argument("page", type=OUTPUT)
+@click.argument("converted", type=AUDIO_NAME)
+@click.argument("page", type=output(kinds.PAGE))
 def main(
     converted: str,
     page: str,
@@ -59,7 +60,8 @@ def main(
     if Path(page).suffix.lower() not in (".html", ".htm") and not is_device(page):
         raise IvcError(f"{page}: the last argument is the page to write; end its name in .html")
     places = Places(converted, inputs, target, reference, model_folder.name).with_recipes_notes()
-    conversion, model = read_conversion(places), load_model(places.model)
+    conversion = read_conversion(places, chosen_channel(or_mono=True))
+    model = load_model(places.model)
     with blaming(converted):
         findings = Findings(conversion, model)
     html = make_page(

@@ -8,8 +8,9 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import DESTINATION, INPUT, PATH, WAVS
+from ivc_tools.cli._files import DESTINATION, INPUT, PATH, SPEAKER, chosen_channel
 from ivc_tools.errors import IvcError
+from ivc_tools.io import kinds
 from ivc_tools.io.overwrite import Destination
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 @_options.model
 @click.option(
     "--background",
-    type=WAVS,
+    type=SPEAKER,
     metavar="WAVS",
     help="The model's training speech, on which a PLDA is trained for each Q. "
     "Without it, the model's own PLDA is cut down to each Q.",
@@ -62,7 +63,12 @@ def main(
     """
     from ivc_tools.evaluation.experiments import subspaces
     from ivc_tools.evaluation.experiments.corpus import read_corpus
-    from ivc_tools.evaluation.experiments.run import corpus_ivectors, run_experiments
+    from ivc_tools.evaluation.experiments.run import (
+        FIGURES,
+        TABLES,
+        corpus_ivectors,
+        run_experiments,
+    )
     from ivc_tools.io.output import atomic_write
     from ivc_tools.progress import log
 
@@ -72,7 +78,10 @@ def main(
     nearest = next(path for path in (folder, *folder.parents) if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise IvcError(f"{folder}: cannot be written; choose a folder that you can write to")
-    corpus, model = read_corpus(corpus_dir, max_sentences, pairs), model_folder.load()
+    out_dir.files((f"{name}.png" for name in FIGURES), kinds.IMAGE)
+    out_dir.files((f"{name}.tsv" for name in TABLES), kinds.TSV)
+    corpus = read_corpus(corpus_dir, max_sentences, pairs, chosen_channel(or_mono=True))
+    model = model_folder.load()
     log(f"{corpus_dir}: {len(corpus.files)} speakers share {len(corpus.sentences)} sentences")
     ivectors = corpus_ivectors(corpus, model, threads)
     if background:
@@ -82,7 +91,7 @@ def main(
     else:
         pldas = subspaces.truncated(model.plda)
     results = run_experiments(corpus, ivectors, model, pldas, threads)
-    for path, content in zip(out_dir.files(results), results.values(), strict=True):
-        with atomic_write(path) as file:
+    for name, content in results.items():
+        with atomic_write(folder / name) as file:
             file.write(content)
     log(f"{folder}: five figures, their tables and claims.tsv")

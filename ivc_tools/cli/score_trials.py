@@ -2,8 +2,9 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, output
 from ivc_tools.errors import IvcError
+from ivc_tools.io import kinds
 
 
 @command(example="score-trials plda.mdl data/train/spk2utt ark:ivectors.ark trials scores")
@@ -17,7 +18,7 @@ from ivc_tools.errors import IvcError
 @click.argument("enroll_spk2utt", type=INPUT)
 @click.argument("ivectors", type=INPUT)
 @click.argument("trials", type=INPUT)
-@click.argument("scores", type=OUTPUT)
+@click.argument("scores", type=output(kinds.SCORES))
 def main(
     plda: str,
     enroll_spk2utt: str,

@@ -4,7 +4,7 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import DESTINATION, PATH
+from ivc_tools.cli._files import FOLDER, PATH
 from ivc_tools.io.overwrite import Destination
 
 
@@ -12,7 +12,7 @@ from ivc_tools.io.overwrite import Destination
 @_options.boolean("--per-utt", help="Let a speaker's utterances go to several shards.")
 @click.argument("folder", type=PATH, metavar="DIR")
 @click.argument("shards", metavar="N", type=_options.POSITIVE)
-@click.argument("out_dir", type=DESTINATION)
+@click.argument("out_dir", type=FOLDER)
 def main(per_utt: bool, folder: Path, shards: int, out_dir: Destination) -> None:
     """Split a Kaldi data directory into shards, by speaker.
 
@@ -20,11 +20,10 @@ def main(per_utt: bool, folder: Path, shards: int, out_dir: Destination) -> None
     when joined in turn.
     """
     from ivc_tools.errors import blaming
-    from ivc_tools.io.datadir.directory import read_data_dir, write_data_dir
+    from ivc_tools.io.datadir.directory import read_data_dir
+    from ivc_tools.io.datadir.writing import write_shards
 
     data = read_data_dir(folder)
     with blaming(folder):
         parts = data.split(shards, per_utt)
-    targets = out_dir.files(str(number) for number in range(1, shards + 1))
-    for target, part in zip(targets, parts, strict=True):
-        write_data_dir(target, part)
+    write_shards(parts, out_dir)

@@ -1,11 +1,12 @@
 import click
 
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, output
+from ivc_tools.io import kinds
 
 
 @command(example="sum-stats ubm.stats ubm.*.stats\nsum-stats extractor.stats extractor.*.stats")
-@click.argument("total", type=OUTPUT)
+@click.argument("total", type=output(kinds.STATISTICS))
 @click.argument("parts", type=INPUT, nargs=-1, required=True)
 def main(total: str, parts: list[str]) -> None:
     """Add up the statistics of acc-ubm or of acc-tmatrix."""

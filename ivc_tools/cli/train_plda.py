@@ -2,7 +2,8 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, output
+from ivc_tools.io import kinds
 
 
 @command(example="train-plda --speaker-dim 100 data/train/utt2spk ark:ivectors.ark plda.mdl")
@@ -10,7 +11,7 @@ from ivc_tools.cli._files import INPUT, OUTPUT
 @_options.num_iters(10)
 @click.argument("utt2spk", type=INPUT)
 @click.argument("ivectors", type=INPUT)
-@click.argument("plda", type=OUTPUT)
+@click.argument("plda", type=output(kinds.PLDA))
 def main(utt2spk: str, ivectors: str, plda: str, speaker_dim: int, num_iters: int) -> None:
     """Train simplified PLDA (step 1d).
 

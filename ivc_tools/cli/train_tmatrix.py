@@ -2,7 +2,8 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, output
+from ivc_tools.io import kinds
 
 
 @command(
@@ -16,7 +17,7 @@ from ivc_tools.cli._files import INPUT, OUTPUT
 @_options.num_threads
 @click.argument("ubm", type=INPUT)
 @click.argument("feats", type=INPUT)
-@click.argument("extractor", type=OUTPUT)
+@click.argument("extractor", type=output(kinds.EXTRACTOR))
 def main(
     ubm: str,
     feats: str,

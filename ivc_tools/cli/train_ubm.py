@@ -2,7 +2,8 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, output
+from ivc_tools.io import kinds
 
 
 @command(example="train-ubm --num-gauss 256 --num-iters 8 --vad scp:vad.scp scp:feats.scp ubm.mdl")
@@ -14,7 +15,7 @@ from ivc_tools.cli._files import INPUT, OUTPUT
 @_options.seed
 @_options.num_threads
 @click.argument("feats", type=INPUT)
-@click.argument("ubm", type=OUTPUT)
+@click.argument("ubm", type=output(kinds.UBM))
 def main(
     feats: str,
     ubm: str,

@@ -2,14 +2,15 @@ import click
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, output
+from ivc_tools.io import kinds
 
 
 @command(example="update-tmatrix extractor.mdl extractor.stats next-extractor.mdl")
 @_options.num_threads
 @click.argument("extractor", type=INPUT)
 @click.argument("stats", type=INPUT)
-@click.argument("new_extractor", type=OUTPUT)
+@click.argument("new_extractor", type=output(kinds.EXTRACTOR))
 def main(extractor: str, stats: str, new_extractor: str, threads: int) -> None:
     """Re-estimate T from its statistics."""
     from ivc_tools.errors import blaming

@@ -1,13 +1,14 @@
 import click
 
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import INPUT, OUTPUT
+from ivc_tools.cli._files import INPUT, output
+from ivc_tools.io import kinds
 
 
 @command(example="update-ubm ubm.mdl ubm.stats next-ubm.mdl")
 @click.argument("ubm", type=INPUT)
 @click.argument("stats", type=INPUT)
-@click.argument("new_ubm", type=OUTPUT)
+@click.argument("new_ubm", type=output(kinds.UBM))
 def main(ubm: str, stats: str, new_ubm: str) -> None:
     """Re-estimate the UBM from its statistics."""
     from ivc_tools.errors import blaming

@@ -1,6 +1,9 @@
 """A speaker's enrollment audio: how much is enough, and the analyses that methods share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import heappop, heappush
+from operator import itemgetter
+from typing import TypeAlias
 
 from ivc_tools.arrays import Floats, Recording
 from ivc_tools.conversion.prosody import PitchProfile, analyse_pitch
@@ -11,8 +14,12 @@ from ivc_tools.dsp.vad import speech_frames
 from ivc_tools.errors import IvcError
 from ivc_tools.models.model import Model
 
-MOST_SECONDS = 1200.0  # of a speaker's audio are read; more would change nothing audible
+Streams: TypeAlias = Iterable[tuple[Iterable[Floats], int]]
+"""Recordings, each as blocks and a rate."""
+
+MOST_SECONDS = 1200.0  # of a speaker's audio are used; more would change nothing audible
 LEAST_VOICED_SECONDS = 0.4
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 class Enrollment:
@@ -31,19 +38,26 @@ class Enrollment:
         return self._latent
 
 
-def first_utterances(
-    streams: Iterable[tuple[Iterable[Floats], int]], seconds: float = MOST_SECONDS
-) -> list[Recording]:
-    """The first `seconds` of some recordings, each given as blocks and a rate, cut at pauses."""
-    utterances = []
+def cut_speech(streams: Streams) -> Iterator[Recording]:
+    """All of some recordings, cut at pauses, without digital silence."""
     for blocks, rate in streams:
-        for segment in cut_at_pauses(blocks, rate):
-            if segment.core.any():
-                utterances.append((segment.core, rate))
-                seconds -= len(segment.core) / rate
-            if seconds <= 0:
-                return utterances
-    return utterances
+        yield from ((x.core, rate) for x in cut_at_pauses(blocks, rate) if x.core.any())
+
+
+def sample_speech(streams: Streams, seconds: float = MOST_SECONDS) -> list[Recording]:
+    """About `seconds` of `cut_speech`, spread evenly over the whole of it, and in its order.
+
+    Segment n is ranked by the fraction of n times the golden ratio. Those of the lowest ranks are
+    evenly spread however many there turn out to be, so one pass in flat memory is enough.
+    """
+    kept: list[tuple[float, int, Recording]] = []  # a heap, with the highest rank on top
+    for number, (samples, rate) in enumerate(cut_speech(streams)):
+        heappush(kept, (-(number * _GOLDEN_RATIO % 1), number, (samples, rate)))
+        seconds -= len(samples) / rate
+        while seconds + (spare := len(kept[0][2][0]) / kept[0][2][1]) <= 0:
+            heappop(kept)
+            seconds += spare
+    return [recording for _, _, recording in sorted(kept, key=itemgetter(1))]
 
 
 def require_speech(pitch: PitchProfile) -> None:

@@ -11,6 +11,7 @@ from ivc_tools.conversion.methods import find_method
 from ivc_tools.conversion.prosody import PitchProfile
 from ivc_tools.conversion.segments import in_segments
 from ivc_tools.conversion.voice import Voice
+from ivc_tools.dsp.limiter import as_loud_as
 from ivc_tools.models.identity import UNKNOWN, require_same_model
 from ivc_tools.models.model import Model
 
@@ -52,6 +53,6 @@ class Converter:
         def convert_segment(samples: Floats) -> Floats:
             pitch = plan_pitch(samples, rate, mapping.source_pitch, mapping.target_pitch, controls)
             speech = SourceSpeech(samples, rate, *pitch, controls.amount, self._model)
-            return method.convert(speech, mapping.transform)
+            return as_loud_as(samples, method.convert(speech, mapping.transform), rate)
 
         return in_segments(convert_segment, blocks, rate, threads)

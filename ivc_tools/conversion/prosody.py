@@ -1,6 +1,6 @@
 """A speaker's pitch statistics, and the paper's affine map of log F0 between two speakers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,8 +27,8 @@ class PitchProfile:
     voiced_frames: int = 0
 
 
-def analyse_pitch(recordings: Sequence[Recording]) -> tuple[PitchProfile, list[Floats]]:
-    """Track one speaker's recordings twice: to find the range, and then within it."""
+def analyse_pitch(recordings: Iterable[Recording]) -> tuple[PitchProfile, list[Floats]]:
+    """Go through one speaker's recordings twice: to find the range, and then to track within it."""
     nothing = np.zeros(0, np.float32)
     f0_range = find_range(np.concatenate([nothing, *(track_pitch(*each) for each in recordings)]))
     tracks = [track_pitch(samples, rate, f0_range) for samples, rate in recordings]

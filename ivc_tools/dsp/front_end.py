@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
+from fnmatch import fnmatch
 from typing import Any
 
 from ivc_tools.errors import IvcError
@@ -12,6 +13,7 @@ BOOLEANS = {"true": True, "t": True, "1": True, "": True, "false": False, "f": F
 
 # Options of compute-mfcc-feats that change nothing here: we always resample, and never run online.
 IGNORED = ("allow_downsample", "allow_upsample", "debug_mel", "max_feature_vectors")
+_NOT_THE_FRONT_END = ("channel", "min_duration", "print_args", "verbose", "vtln_high", "vtln_low")
 
 
 def option(default: Any, meaning: str) -> Any:
@@ -51,7 +53,7 @@ class FrontEnd:
 
         for name, value in vars(self).items():
             need(isinstance(value, str) or math.isfinite(value), name, "finite")
-        need(4000 <= self.sample_frequency <= 96000, "sample_frequency", "from 4000 to 96000")
+        need(4000 <= self.sample_frequency <= 192000, "sample_frequency", "from 4000 to 192000")
         need(2 <= self.frame_length <= 500, "frame_length", "from 2 to 500")
         need(1 <= self.frame_shift <= 500, "frame_shift", "from 1 to 500")
         need(0 <= self.dither <= 32768, "dither", "from 0 to 32768")
@@ -91,9 +93,17 @@ class FrontEnd:
     def __str__(self) -> str:
         return " ".join(self.option(each.name) for each in fields(self))
 
+    def summary(self, defaults: "FrontEnd") -> str:
+        changed = " ".join(map(self.option, self._differences(defaults)))
+        whose = "Kaldi's" if defaults == KALDI_DEFAULTS else "ivc's"
+        return f"{self.num_ceps} cepstra, by {whose} defaults" + (changed and f" with {changed}")
+
+    def _differences(self, other: "FrontEnd") -> list[str]:
+        return [name for name, value in vars(self).items() if value != getattr(other, name)]
+
     def require_same(self, other: "FrontEnd", mine: str, theirs: str) -> None:
         """Refuse another front end, naming the owners of both and what differs."""
-        if names := [name for name, value in vars(self).items() if value != getattr(other, name)]:
+        if names := self._differences(other):
             ours, others = (" ".join(map(side.option, names)) for side in (self, other))
             raise IvcError(
                 f"the front ends differ: {mine} has {ours}, but {theirs} has {others}; "
@@ -120,14 +130,56 @@ KALDI_DEFAULTS = FrontEnd(
 )
 
 
+@dataclass(frozen=True)
+class VtlnWarp:
+    """Kaldi's piecewise linear warp of the filterbank. Each speaker may have one."""
+
+    factor: float = 1.0
+    low: float = 100.0  # Hz: frequencies from here
+    high: float = -500.0  # to here are divided by the factor. Below 0, an offset from Nyquist.
+
+    def knots(self, front_end: FrontEnd) -> tuple[list[float], list[float]]:
+        """Four frequencies, and where each goes. The filterbank's edges stay."""
+        high = self.high + (front_end.rate / 2 if self.high < 0 else 0)
+        bends = self.low * max(1, self.factor), high * min(1, self.factor)
+        edges = front_end.low_freq, front_end.upper_edge
+        if not (edges[0] < self.low < high < edges[1] and bends[0] < bends[1] and self.factor > 0):
+            raise IvcError(
+                f"cannot warp by {self.factor}; give a factor near 1, "
+                "with --vtln-low and --vtln-high between --low-freq and --high-freq"
+            )
+        return [edges[0], *bends, edges[1]], [edges[0], *(x / self.factor for x in bends), edges[1]]
+
+
+NO_WARP = VtlnWarp()
+
+
+def is_kaldis(name: str, options: Iterable[str]) -> bool:
+    """Whether an option file is a Kaldi mfcc.conf, whose gaps Kaldi's defaults fill.
+
+    It is if it is named like one, or if it changes more than the rate of Kaldi's features or ours.
+    """
+    of_features = (x for x in options if _field_name(x) in vars(KALDI_DEFAULTS))
+    values = _parse_values(x for x in of_features if _field_name(x) != "sample_frequency")
+    changes = any(values.items() - vars(side).items() for side in (KALDI_DEFAULTS, FrontEnd()))
+    return changes or fnmatch(name.lower(), "mfcc*.conf")
+
+
 def parse_front_end(options: Iterable[str]) -> FrontEnd:
     """What compute-mfcc-feats would make of these `--name=value` options."""
+    return replace(KALDI_DEFAULTS, **_parse_values(options))
+
+
+def _field_name(option: str) -> str:
+    return option.lower().removeprefix("--").partition("=")[0].replace("-", "_")
+
+
+def _parse_values(options: Iterable[str]) -> dict[str, Any]:
     types = {name: type(value) for name, value in vars(KALDI_DEFAULTS).items()}
     values: dict[str, Any] = {}
     for text in options:
-        name, _, value = text.lower().removeprefix("--").partition("=")
-        name = name.replace("-", "_")
-        if name in IGNORED:
+        name, value = _field_name(text), text.lower().partition("=")[2]
+        if name in (*IGNORED, *_NOT_THE_FRONT_END):
             continue
         if name not in types:
             raise IvcError(f"{text} is not an option of extract-mfcc; remove it")
@@ -135,4 +187,4 @@ def parse_front_end(options: Iterable[str]) -> FrontEnd:
             values[name] = BOOLEANS[value] if types[name] is bool else types[name](value)
         except (KeyError, ValueError):
             raise IvcError(f"{text} needs a value of type {types[name].__name__}") from None
-    return replace(KALDI_DEFAULTS, **values)
+    return values

@@ -4,7 +4,7 @@ X is a frame's power spectrum, H the mel filterbank, and D⁻ the DCT, truncated
 """
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ import soxr
 from numpy.lib.stride_tricks import as_strided
 
 from ivc_tools.arrays import Floats
-from ivc_tools.dsp.front_end import FrontEnd
+from ivc_tools.dsp.front_end import NO_WARP, FrontEnd, VtlnWarp
 from ivc_tools.errors import IvcError
 
 FULL_SCALE = 32768  # Kaldi's samples are 16-bit integers
@@ -20,15 +20,18 @@ ACTIVE_RMS = 0.1  # the RMS of loud speech after `normalize_level`
 FLOOR = np.finfo(np.float32).eps  # Kaldi's floor under every logarithm
 FRAMES_AT_ONCE = 512  # a block of spectra stays in the cache
 FILTERS_AT_ONCE = 16
+WARPS_KEPT = 64
 NOISE_LENGTH = 1 << 18  # samples, after which the dither repeats
 
 
-def extract_mfcc(samples: Floats, rate: int, front_end: FrontEnd) -> Floats:
+def extract_mfcc(
+    samples: Floats, rate: int, front_end: FrontEnd, warp: VtlnWarp = NO_WARP
+) -> Floats:
     """[T, F] cepstra."""
     dct = liftered_dct(front_end).T.astype(np.float32)
     blocks = [np.empty((0, front_end.num_ceps), np.float32)]
     for frames in cut_frames(samples, rate, front_end):
-        energies = mel_energies(power_spectra(frames.windowed), front_end)
+        energies = mel_energies(power_spectra(frames.windowed), front_end, warp)
         cepstra = np.log(energies.clip(FLOOR)) @ dct
         if front_end.use_energy:
             heard = frames.raw - frames.means if front_end.raw_energy else frames.windowed
@@ -120,16 +123,17 @@ def power_spectra(windowed: Floats) -> Floats:
     return np.square(power, out=power)
 
 
-def mel_energies(spectra: Floats, front_end: FrontEnd) -> Floats:
+def mel_energies(spectra: Floats, front_end: FrontEnd, warp: VtlnWarp) -> Floats:
     """H X, [T, M]. H is mostly zeros, so each few filters get only the bins that they cover."""
-    return np.hstack([spectra[:, bins] @ filters for bins, filters in _filter_bands(front_end)])
+    bands = _filter_bands(front_end, warp)
+    return np.hstack([spectra[:, bins] @ filters for bins, filters in bands])
 
 
-@cache
-def _filter_bands(front_end: FrontEnd) -> list[tuple[slice, Floats]]:
+@lru_cache(WARPS_KEPT)
+def _filter_bands(front_end: FrontEnd, warp: VtlnWarp) -> list[tuple[slice, Floats]]:
     bands = []
     for first in range(0, front_end.num_mel_bins, FILTERS_AT_ONCE):
-        filters = mel_filterbank(front_end)[first : first + FILTERS_AT_ONCE].T
+        filters = mel_filterbank(front_end, warp)[first : first + FILTERS_AT_ONCE].T
         covered = np.flatnonzero(filters.any(axis=1))
         bins = slice(covered[0], covered[-1] + 1)
         bands.append((bins, filters[bins].copy()))
@@ -174,10 +178,15 @@ def triangles(mels: Floats, front_end: FrontEnd) -> Floats:
     return np.maximum(0, 1 - distances)
 
 
-@cache
-def mel_filterbank(front_end: FrontEnd) -> Floats:
+@lru_cache(WARPS_KEPT)
+def mel_filterbank(front_end: FrontEnd, warp: VtlnWarp = NO_WARP) -> Floats:
     """H, [M, bins]."""
-    filterbank = triangles(mel(bin_frequencies(front_end)), front_end)
+    mels = mel(bin_frequencies(front_end))
+    if warp.factor != 1:  # a warped filter is a triangle between its warped corners
+        corners = mel_corners(front_end)
+        warped = mel(np.interp(700 * np.expm1(corners / 1127), *warp.knots(front_end)))
+        mels = np.interp(mels, warped, corners)
+    filterbank = triangles(mels, front_end)
     if not filterbank.any(axis=1).all():
         raise IvcError(
             f"{front_end.option('num_mel_bins')} leaves a filter with no FFT bin; "

@@ -1,9 +1,14 @@
 """Frames cut at any instants and added back, and curves read between their points."""
 
+from collections.abc import Sequence
+from typing import TypeVar
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ivc_tools.arrays import Floats
+
+Item = TypeVar("Item")
 
 
 def frames_at(samples: Floats, centres: Floats, size: int) -> Floats:
@@ -49,3 +54,8 @@ def interpolation(known: Floats, wanted: Floats) -> Floats:
     place = np.interp(wanted, known, np.arange(len(known)))
     distance = np.abs(place - np.arange(len(known))[:, None])
     return np.asarray(np.maximum(1 - distance, 0), np.float32)
+
+
+def evenly_spaced(items: Sequence[Item], most: int) -> list[Item]:
+    """No more than `most`, evenly from first to last."""
+    return [items[n] for n in np.linspace(0, len(items) - 1, min(most, len(items))).astype(int)]

@@ -10,9 +10,11 @@ import numpy as np
 from ivc_tools.arrays import Posteriors
 from ivc_tools.errors import IvcError
 from ivc_tools.io.audio.decoding import audio_header, stream_audio
-from ivc_tools.io.audio.formats import FORMATS, UNDECODABLE
+from ivc_tools.io.audio.finding import is_media
+from ivc_tools.io.audio.track import MIXED, Channel
 from ivc_tools.io.datadir.directory import level_of
 from ivc_tools.io.datadir.utterances import list_utterances
+from ivc_tools.io.kinds import TABLE
 from ivc_tools.io.models.kaldi_models import KaldiModel, read_kaldi_model
 from ivc_tools.io.models.stored import Header, is_stored, load_any, read_header
 from ivc_tools.io.specifiers import split_specifier
@@ -30,7 +32,7 @@ Facts: TypeAlias = Iterator[tuple[str, object]]
 _MODELS = (Ubm, Extractor, Plda)
 
 
-def describe(name: str) -> Facts:
+def describe(name: str, channel: Channel = MIXED) -> Facts:
     path = Path(name)
     if is_stored(path):
         return _stored(path)
@@ -43,8 +45,8 @@ def describe(name: str) -> Facts:
     if level_of(path.name) and path.suffix != ".scp":
         keys = sum(1 for _ in read_entries(path, bare_keys=True))
         return iter([("kind", "text table"), ("keys", keys)])
-    if path.suffix.lower() in (*FORMATS, *UNDECODABLE):
-        return _audio(path)
+    if not TABLE.fits(name) and is_media(path):
+        return _audio(path, channel)
     with open_file(path) as file:
         if file.read(3).removeprefix(BINARY_MARK).startswith(b"<"):
             return _model(read_kaldi_model(path), "Kaldi ")
@@ -117,8 +119,8 @@ def _table(rspecifier: str) -> Facts:
     yield from ((name.replace("_", " "), value) for name, value in origin.items())
 
 
-def _audio(path: Path) -> Facts:
-    header, (blocks, rate) = audio_header(path), stream_audio(path)
+def _audio(path: Path, channel: Channel) -> Facts:
+    header, (blocks, rate) = audio_header(path, channel), stream_audio(path, channel)
     length, peak = 0, 0.0
     for block in blocks:
         length, peak = length + len(block), max(peak, float(np.abs(block).max()))

@@ -1,4 +1,4 @@
-"""Seeing that no output takes the place of an input, or of another output."""
+"""Seeing that no output takes the place of an input, of another output, or of a user's file."""
 
 import os
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ivc_tools.errors import IvcError
+from ivc_tools.io.kinds import CONVERTED_AUDIO, Kind
 from ivc_tools.io.output import is_device
 from ivc_tools.io.specifiers import is_command, is_plain_file, split_specifier
 from ivc_tools.io.text import read_sources
@@ -14,11 +15,12 @@ from ivc_tools.io.text import read_sources
 class Guard:
     """What one command reads, and what it has claimed to write. Each is a path or a specifier."""
 
-    def __init__(self, inputs: Iterable[str | Path]) -> None:
-        self._inputs = list(inputs)
+    def __init__(self, inputs: Iterable[str | Path], overwrite: bool = False) -> None:
+        self._inputs, self._overwrite = list(inputs), overwrite
         self._claimed: set[object] = set()
 
-    def claim(self, outputs: Iterable[str | Path]) -> None:
+    def claim(self, outputs: Iterable[str | Path], kind: Kind | None = None) -> None:
+        """Outputs of some `kind` are files. Those of none are folders."""
         existing: dict[object, str] = {}
         for file in (file for output in outputs for file in _named_files(output)):
             if (identity := _identity(file)) in self._claimed:
@@ -33,6 +35,14 @@ class Guard:
                     raise IvcError(
                         f"{output}: the output is also an input{through}; write elsewhere"
                     )
+        for file in existing.values() if kind else ():
+            if Path(file).is_dir():
+                raise IvcError(f"{file}: is a folder; give the name of a file")
+            if kind and not (self._overwrite or _is_expendable(file) or kind.fits(file)):
+                raise IvcError(
+                    f"{file}: exists, and is not {kind.name}; "
+                    "name another output, or give --overwrite to replace it"
+                )
 
 
 @dataclass(frozen=True)
@@ -42,13 +52,13 @@ class Destination:
     path: Path
     guard: Guard
 
-    def whole(self) -> Path:
-        self.guard.claim([self.path])
+    def whole(self, kind: Kind | None = None) -> Path:
+        self.guard.claim([self.path], kind)
         return self.path
 
-    def files(self, names: Iterable[str | Path]) -> list[Path]:
+    def files(self, names: Iterable[str | Path], kind: Kind | None = None) -> list[Path]:
         paths = [self.path / name for name in names]
-        self.guard.claim(paths)
+        self.guard.claim(paths, kind)
         return paths
 
     def wav_files(self, keys: list[str], subfolder: str = "") -> dict[str, Path]:
@@ -58,9 +68,14 @@ class Destination:
                 raise IvcError(
                     f"the key '{key}' does not name a file inside {self.path}; rename it"
                 )
-        return dict(
-            zip(keys, self.files(Path(subfolder, f"{key}.wav") for key in keys), strict=True)
-        )
+        paths = self.files((Path(subfolder, f"{key}.wav") for key in keys), CONVERTED_AUDIO)
+        return dict(zip(keys, paths, strict=True))
+
+
+def _is_expendable(file: str) -> bool:
+    """An empty file, or one in the folder of the recipe's step that is running, which owns it."""
+    step = os.environ.get("IVC_STEP_DIR")
+    return not Path(file).stat().st_size or bool(step and Path(file).resolve().is_relative_to(step))
 
 
 def _named_files(name: str | Path) -> list[str]:

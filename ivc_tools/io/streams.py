@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -118,6 +119,22 @@ def open_seekable(path: str | Path) -> Stream:
     if Path(path).is_file():
         return open_file(path)
     return spooled("-" if str(path) == "-" else Path(path))
+
+
+class Rereadable:
+    """A path that opens at its start every time. What `-` or a FIFO gives is kept for that."""
+
+    def __init__(self, path: str | Path) -> None:
+        self._path = path
+        self._copy: Stream | None = None
+
+    def open(self) -> Stream:
+        if Path(self._path).is_file():
+            return open_file(self._path)
+        if not self._copy:
+            self._copy = open_seekable(self._path)
+            weakref.finalize(self, self._copy.close)
+        return open_file(f"/dev/fd/{self._copy.fileno()}")
 
 
 def file_size(file: Stream) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sized
 from typing import TypeVar
 
-from ivc_tools.errors import IvcError
+from ivc_tools.errors import BatchError, IvcError
 from ivc_tools.parallel import parallel_map
 from ivc_tools.progress import log, progress
 
@@ -43,4 +43,4 @@ def run_batch(
         log(f"skipped {error}")
     if fatal:
         tally = f" ({len(errors) + 1} of {count} recordings failed)" if count > 1 else ""
-        raise IvcError(f"{fatal}{tally}")
+        raise BatchError(f"{fatal}{tally}")

@@ -1,28 +1,30 @@
 """Conversion of a Kaldi data directory into another, with one mapping a pair of speakers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ivc_tools.arrays import Floats
 from ivc_tools.conversion.controls import Controls
-from ivc_tools.conversion.enrollment import first_utterances
 from ivc_tools.conversion.mapping import Converter, learn
 from ivc_tools.conversion.voice import Voice, enroll
 from ivc_tools.errors import IvcError, blaming
-from ivc_tools.io.audio.decoding import AudioStream, audio_header
+from ivc_tools.io.audio.decoding import MIN_RATE, AudioStream, audio_header
+from ivc_tools.io.audio.track import Channel
 from ivc_tools.io.datadir.augmentation import (
     Copy,
     Target,
     converted_data_dir,
+    is_derived,
     plan_copies,
     read_pairs,
     shard_of,
 )
-from ivc_tools.io.datadir.directory import DataDir, read_data_dir, write_data_dir
+from ivc_tools.io.datadir.directory import DataDir, read_data_dir
 from ivc_tools.io.datadir.tree import safe_name
 from ivc_tools.io.datadir.utterances import Utterance, list_utterances, utterances_of
+from ivc_tools.io.datadir.writing import retire, tables_in, write_data_dir
 from ivc_tools.io.overwrite import Destination
 from ivc_tools.models.model import Model
 from ivc_tools.parallel import batched, parallel_map
@@ -43,13 +45,17 @@ class CorpusPlan:
         target_folder: Path | None,
         prefix: str,
         shard: tuple[int, int],
+        channel: Channel,
     ) -> None:
         self.folder = folder
         self.data = target_data = read_data_dir(folder)
-        self.sources = self.targets = utterances_of(self.data, folder).by_speaker()
+        self.sources = self.targets = (
+            utterances_of(self.data, folder).on_channel(channel).by_speaker()
+        )
         if target_folder:
             target_data = read_data_dir(target_folder)
-            self.targets = utterances_of(target_data, target_folder).by_speaker()
+            wavs = utterances_of(target_data, target_folder)
+            self.targets = wavs.on_channel(channel._replace(or_mono=True)).by_speaker()
         targets = read_pairs(pairs, target_data)
         with blaming(pairs):
             self.copies = shard_of(plan_copies(self.data, targets, safe_name(prefix)), *shard)
@@ -72,9 +78,11 @@ class CorpusConverter:
         def convert(job: tuple[Copy, Converter]) -> None:
             (copy, converter), path = job, paths[job[0].key]
             convert_recording(converter, utterances[copy.original_key].stream(), path)
-            done[copy] = folder / path.relative_to(output.path), audio_header(path).seconds
+            done[copy] = folder / path.relative_to(output.path), audio_header(path).seconds or 0
 
         jobs = self._with_converters(plan, self._target_voices(plan))
+        # Features of the earlier audio would stay behind if this run failed half way.
+        retire(folder, [path for path in tables_in(folder) if is_derived(path.name)])
         run_batch(convert, jobs, self.threads, skip_failed)
         if not done:
             raise IvcError(f"{plan.folder}: no utterance could be converted; see the lines above")
@@ -105,7 +113,7 @@ class CorpusConverter:
             return Converter(mapping, self.controls, lambda: self.model)
 
         def jobs_of(speaker: str) -> list[tuple[Copy, Converter]]:
-            speech = first_utterances(_readable(plan.sources[speaker]))
+            speech = read_speech(plan.sources[speaker], _up_to_a_fault)
             source = enroll(speech, self.model, [self.method], strict=False)
             targets = {copy.target for copy in groups[speaker]}
             learnt = {target: converter(source, target) for target in targets}
@@ -117,14 +125,15 @@ class CorpusConverter:
                 yield from jobs
 
 
-def _readable(utterances: Iterable[Utterance]) -> Iterator[AudioStream]:
+def _up_to_a_fault(utterance: Utterance) -> AudioStream:
     """A bad recording is reported when it is converted, and does not cost its speaker's others."""
 
-    def up_to_a_fault(blocks: Iterator[Floats]) -> Iterator[Floats]:
+    def good(blocks: Iterator[Floats]) -> Iterator[Floats]:
         with suppress(IvcError):
             yield from blocks
 
-    for utterance in utterances:
-        with suppress(IvcError):
-            blocks, rate = utterance.stream()
-            yield up_to_a_fault(blocks), rate
+    try:
+        blocks, rate = utterance.stream()
+    except IvcError:
+        return iter(()), MIN_RATE
+    return good(blocks), rate

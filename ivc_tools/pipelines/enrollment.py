@@ -1,23 +1,40 @@
 """What is learnt of speakers, from their audio or their voice files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 from ivc_tools.arrays import Floats, Recording
-from ivc_tools.conversion.enrollment import first_utterances, require_speech
+from ivc_tools.conversion.enrollment import cut_speech, require_speech, sample_speech
 from ivc_tools.conversion.mapping import Mapping, learn
 from ivc_tools.conversion.prosody import PitchProfile, analyse_pitch
 from ivc_tools.conversion.voice import Voice, enroll
 from ivc_tools.dsp.ltas import long_term_spectrum
+from ivc_tools.dsp.sampling import evenly_spaced
 from ivc_tools.errors import IvcError, blaming
+from ivc_tools.io.audio.decoding import AudioStream
 from ivc_tools.io.datadir.utterances import Utterance, Utterances
 from ivc_tools.io.models.stored import is_stored
 from ivc_tools.io.models.voices import load_voice
 from ivc_tools.models.model import Model
 
+MOST_UTTERANCES = 2000  # of a speaker's are opened for enrollment: more than it has room for
 
-def read_speech(utterances: Iterable[Utterance]) -> list[Recording]:
-    """As much of one speaker's audio as enrollment uses."""
-    return first_utterances(each.stream() for each in utterances)
+
+@dataclass(frozen=True)
+class WholeSpeech:
+    """Every segment of some audio, for a measure. It is decoded anew for each pass."""
+
+    wavs: Utterances
+
+    def __iter__(self) -> Iterator[Recording]:
+        return cut_speech(each.stream() for each in self.wavs)
+
+
+def read_speech(
+    utterances: Sequence[Utterance], stream: Callable[[Utterance], AudioStream] = Utterance.stream
+) -> list[Recording]:
+    """As much of one speaker's audio as enrollment uses, drawn from the whole of it."""
+    return sample_speech(map(stream, evenly_spaced(utterances, MOST_UTTERANCES)))
 
 
 def read_voice(sources: Sequence[Utterances], model: Model, methods: Sequence[str]) -> Voice:
@@ -29,7 +46,7 @@ def read_voice(sources: Sequence[Utterances], model: Model, methods: Sequence[st
         voice = load_voice(stored)
         voice.require_fit(model, methods, stored)
         return voice
-    speech = read_speech(each for source in sources for each in source)
+    speech = read_speech([each for source in sources for each in source])
     with blaming(", ".join(names)):
         return enroll(speech, model, methods)
 
@@ -42,7 +59,7 @@ def learn_mapping(
 
 
 def read_pitch(wavs: Utterances) -> PitchProfile:
-    profile, _ = analyse_pitch(read_speech(wavs))
+    profile, _ = analyse_pitch(WholeSpeech(wavs))
     with blaming(wavs.name):
         require_speech(profile)
     return profile
@@ -50,7 +67,7 @@ def read_pitch(wavs: Utterances) -> PitchProfile:
 
 def read_spectrum(wavs: Utterances) -> Floats:
     """The long-term spectrum of a speaker's audio."""
-    spectrum = long_term_spectrum(read_speech(wavs))
+    spectrum = long_term_spectrum(WholeSpeech(wavs))
     if not spectrum.any():
         raise IvcError(f"{wavs.name}: is silent; give recordings of speech")
     return spectrum

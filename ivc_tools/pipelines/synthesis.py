@@ -3,6 +3,7 @@
 from ivc_tools.conversion.controls import Controls, plan_pitch
 from ivc_tools.conversion.prosody import PitchProfile
 from ivc_tools.dsp.front_end import FrontEnd
+from ivc_tools.dsp.limiter import as_loud_as
 from ivc_tools.dsp.mfcc import extract_mfcc
 from ivc_tools.dsp.mfcc_ar import resynthesise
 from ivc_tools.errors import blaming
@@ -34,6 +35,6 @@ def synthesise_table(
         pitch = plan_pitch(samples, rate, *pitches, Controls()) if pitches else None
         with blaming(f"{features.table.name}: key '{utterance.key}'"):
             speech = resynthesise(samples, rate, mfcc, new_mfcc, front_end, pitch, warp)
-        write_converted(paths[utterance.key], [speech], rate)
+        write_converted(paths[utterance.key], [as_loud_as(samples, speech, rate)], rate)
 
     run_batch(synthesise, wavs, threads, wavs.permissive)

@@ -17,7 +17,7 @@ jobs=(--nj "$nj" --cmd "$cmd") mfcc=("${jobs[@]}" --mfcc-config "$mfcc_config")
 
 if $train_model; then # 1. Off-line stage
   begin_stage 1 "features of the background speech"
-  step background_data steps/prepare_data.sh "$background"
+  step background_data steps/prepare_data.sh --channel "$background_channel" "$background"
   step background_mfcc steps/make_mfcc.sh "${mfcc[@]}" "$background_data"
 
   begin_stage 2 "universal background model" # 1(a)
@@ -45,8 +45,8 @@ elif [[ $method != vtln ]]; then # a copy, since another run may replace EXP/mod
 fi
 
 begin_stage 6 "features of the source and the target" # 2. Non-parallel training
-step source_data steps/prepare_data.sh --speaker source "$source"
-step target_data steps/prepare_data.sh --speaker target "$target"
+step source_data steps/prepare_data.sh --speaker source --channel "$source_channel" "$source"
+step target_data steps/prepare_data.sh --speaker target --channel "$target_channel" "$target"
 step source_mfcc steps/make_mfcc.sh "${mfcc[@]}" "$source_data"
 step target_mfcc steps/make_mfcc.sh "${mfcc[@]}" "$target_data"
 
@@ -72,7 +72,7 @@ if [[ $method == ivector || $method == vtln ]]; then # a voice holds its own pit
 fi
 
 begin_stage 8 "features of the input" # 3. Conversion
-step input_data steps/prepare_data.sh --speaker input "$input"
+step input_data steps/prepare_data.sh --speaker input --channel "$channel" "$input"
 step input_mfcc steps/make_mfcc.sh "${mfcc[@]}" "$input_data"
 
 begin_stage 9 "conversion, by $method"

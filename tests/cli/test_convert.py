@@ -79,7 +79,7 @@ def test_an_extractor_that_has_been_through_kaldis_format_converts_alike(saved, 
 
 def test_a_piped_list_enrolls_over_an_existing_voice(saved, tmp_path):
     paths = sorted((DEMO / "enrol/john").iterdir())
-    (voice := tmp_path / "voice").write_text("from an earlier run")
+    (voice := tmp_path / "voice").write_bytes((saved / "ljspeech").read_bytes())
     ivc("enroll", "scp:-", voice, input="".join(f"{x.stem} {x}\n" for x in paths).encode())
     assert voice.read_bytes() == (saved / "john").read_bytes()
 

@@ -95,8 +95,8 @@ def test_accumulate_sum_and_update_equal_one_process(tmp_path):
         for n, part in enumerate(["head -n 10", "tail -n +11"]):
             ivc(acc, start, f"scp:{part} feats.scp |", tmp_path / f"{n}.stats")
         ivc("sum-stats", tmp_path / "all.stats", tmp_path / "0.stats", tmp_path / "1.stats")
-        ivc(update, start, tmp_path / "all.stats", tmp_path / "shards.mdl")
-        return tmp_path / "shards.mdl"
+        ivc(update, start, tmp_path / "all.stats", tmp_path / f"{acc}.mdl")
+        return tmp_path / f"{acc}.mdl"
 
     for n in (0, 1):
         options = "--num-gauss=4", "--covariance=full", f"--num-iters={n}"

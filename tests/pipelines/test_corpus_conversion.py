@@ -10,10 +10,12 @@ from voices import synthetic_speaker
 from ivc_tools.dsp.pitch import track_pitch
 from ivc_tools.errors import IvcError
 from ivc_tools.io.audio.decoding import read_audio
+from ivc_tools.io.audio.finding import list_audio
 from ivc_tools.io.datadir.augmentation import Target, plan_copies
-from ivc_tools.io.datadir.directory import DataDir, from_tree, write_data_dir
+from ivc_tools.io.datadir.directory import DataDir, from_tree
 from ivc_tools.io.datadir.tree import in_kaldi_order
 from ivc_tools.io.datadir.validation import validate_data_dir
+from ivc_tools.io.datadir.writing import write_data_dir
 
 CONVERT = ("convert-data-dir", "--method=vtln")
 
@@ -27,7 +29,7 @@ def data(tmp_path, monkeypatch):
     keys = ["high-1", "high-2", "low-1", "low-2"]
     times = {"1": "0 1", "2": "1 2.5"}
     files = {
-        "wav.scp": from_tree(Path("audio")).files["wav.scp"],
+        "wav.scp": from_tree(list_audio("audio")).files["wav.scp"],
         "utt2spk": {key: key[:-2] for key in keys},
         "segments": {key: f"{key[:-2]}-0 {times[key[-1]]}" for key in keys},
         "text": {key: f"words of {key}" for key in keys},
@@ -71,7 +73,7 @@ def test_the_result_is_valid_alone_combined_and_from_shards():
 
 def test_a_target_is_a_voice_file_or_a_speaker_of_another_directory():
     synthetic_speaker(Path("others/mid"), 160, count=1)
-    write_data_dir(Path("other"), from_tree(Path("others")))
+    write_data_dir(Path("other"), from_tree(list_audio("others")))
     ivc("enroll", "audio/high", "her.voice")
     Path("pairs").write_text("low mid her.voice\n")
     assert "the target 'mid' is not a speaker" in refused(*CONVERT, "data", "pairs", "vc")

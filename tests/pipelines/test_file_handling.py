@@ -6,23 +6,12 @@ from pathlib import Path
 import pytest
 import soundfile
 from support import ivc, refused
-from voices import synthetic_speaker, utterance
+from voices import utterance
 
 from ivc_tools.io.audio.decoding import audio_header, read_audio
 from ivc_tools.io.audio.finding import find_audio
 
-
-@pytest.fixture(scope="module")
-def mapping(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("pair")
-    low, high = (synthetic_speaker(folder / str(f0), f0, count=1) for f0 in (100, 200))
-    ivc("learn-mapping", "--method=vtln", low, high, folder / "mapping")
-    return folder / "mapping"
-
-
-@pytest.fixture(autouse=True)
-def in_tmp_path(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def record(name, rate=16000):
@@ -48,7 +37,8 @@ def test_audio_passes_from_standard_input_to_standard_output(mapping):
     record("in.flac")
     done = ivc("convert", "--mapping", mapping, "-", "-", input=Path("in.flac").read_bytes())
     Path("out.wav").write_bytes(done.stdout)
-    assert audio_header("out.wav")[:3] == ("WAV PCM_16", 1, 0.5)
+    header = audio_header("out.wav")
+    assert (header.coding, header.channels, header.seconds) == ("WAV PCM_16", 1, 0.5)
 
 
 def test_outputs_that_would_lose_something_are_refused_before_any_work(mapping):

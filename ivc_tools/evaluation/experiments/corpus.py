@@ -8,8 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ivc_tools.arrays import Recording
 from ivc_tools.errors import IvcError
+from ivc_tools.io.audio.decoding import read_audio
 from ivc_tools.io.audio.finding import find_audio
+from ivc_tools.io.audio.track import MIXED, Channel
 from ivc_tools.io.text import read_fields, read_map
 
 LEAST_SENTENCES = 3  # one to test on, and one each for the source and the target to train on
@@ -24,6 +27,10 @@ class Corpus:
     files: dict[str, list[Path]]  # each speaker's readings of them
     women: set[str]
     pairs: list[Pair]  # the sources and targets whose waveforms are converted
+    channel: Channel = MIXED
+
+    def read(self, path: Path) -> Recording:
+        return read_audio(path, self.channel)
 
     def require_apart(self, background: Iterable[Path]) -> None:
         own = {path.resolve() for files in self.files.values() for path in files}
@@ -31,7 +38,9 @@ class Corpus:
             raise IvcError(f"{min(shared)}: is in the background too; train on other speakers")
 
 
-def read_corpus(folder: Path, most_sentences: int, pairs: str | None = None) -> Corpus:
+def read_corpus(
+    folder: Path, most_sentences: int, pairs: str | None = None, channel: Channel = MIXED
+) -> Corpus:
     """`pairs` is a file, or "all"."""
     readings = _readings(folder)
     if len(readings) < 2:
@@ -49,6 +58,7 @@ def read_corpus(folder: Path, most_sentences: int, pairs: str | None = None) -> 
         {speaker: [readings[speaker][name] for name in shared] for speaker in speakers},
         {speaker for speaker in speakers if genders.get(speaker, "").lower() in ("f", "female")},
         _choose_pairs(pairs, folder / "pairs", speakers),
+        channel,
     )
 
 

@@ -19,11 +19,13 @@ from ivc_tools.evaluation.experiments.waveforms import Waveforms
 from ivc_tools.evaluation.measures.divergence import divergence_basis
 from ivc_tools.evaluation.measures.profile import speech_of
 from ivc_tools.evaluation.tsv import Row, format_tsv
-from ivc_tools.io.audio.decoding import read_audio
 from ivc_tools.models.model import Model
 from ivc_tools.models.plda import Plda
 from ivc_tools.parallel import parallel_map
 from ivc_tools.progress import log
+
+FIGURES = ("1-latents", "2-mfcc-ar", "3-speaker-dim", "4-training-size", "5-waveforms")
+TABLES = (*FIGURES, "5-waveforms-by-pair", "claims")
 
 
 def run_experiments(
@@ -45,7 +47,7 @@ def run_experiments(
         for speaker, own in latents.items()
         for sentence, point in zip(corpus.sentences, own, strict=True)
     ]
-    curves = fit_strongest_frame(read_audio(corpus.files[corpus.pairs[0][0]][0]), model.front_end)
+    curves = fit_strongest_frame(corpus.read(corpus.files[corpus.pairs[0][0]][0]), model.front_end)
     levels = [(name, *point) for name, curve in curves.items() for point in np.transpose(curve)]
 
     drawings: dict[str, Callable[[Figure], None]] = {
@@ -80,7 +82,7 @@ def corpus_ivectors(corpus: Corpus, model: Model, threads: int) -> Floats:
     """[speakers, sentences, R]."""
 
     def frames(path: Path) -> Floats:
-        if not len(speech := speech_of(read_audio(path), model)):
+        if not len(speech := speech_of(corpus.read(path), model)):
             raise IvcError(f"{path}: is silent; remove it, which leaves its sentence out")
         return speech
 

@@ -17,7 +17,6 @@ from ivc_tools.evaluation.measures.detection import Detection
 from ivc_tools.evaluation.measures.distortion import Reading, analyse, compare
 from ivc_tools.evaluation.measures.profile import Profile, profile
 from ivc_tools.evaluation.tsv import mean_of_known
-from ivc_tools.io.audio.decoding import read_audio
 from ivc_tools.models.model import Model
 from ivc_tools.models.verification import Verifier
 from ivc_tools.parallel import parallel_map
@@ -65,7 +64,9 @@ class Waveforms:
 
     def _enroll(self, name: str) -> CorpusSpeaker:
         files = self._corpus.files[name]
-        training, tests = ([*map(read_audio, files[s])] for s in (self._training, self._tests))
+        training, tests = (
+            [*map(self._corpus.read, files[s])] for s in (self._training, self._tests)
+        )
         readings = []
         for path, recording in zip(files[self._tests], tests, strict=True):
             with blaming(path):

@@ -1,21 +1,19 @@
 """Finding a conversion's audio, and reading as much of it as a report needs."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
 from ivc_tools.arrays import Recording
+from ivc_tools.dsp.sampling import evenly_spaced
 from ivc_tools.errors import IvcError
 from ivc_tools.evaluation.sentences import by_name, counterparts
+from ivc_tools.io.audio.track import MIXED, Channel
 from ivc_tools.io.datadir.utterances import Utterance
 from ivc_tools.io.models.stored import is_stored
 from ivc_tools.io.text import read_entries
 from ivc_tools.pipelines.recipe.delivery import OWNER
-
-Item = TypeVar("Item")
 
 MOST_RECORDINGS = 50  # of each kind are read
 LONGEST_SECONDS = 30  # of each
@@ -67,14 +65,14 @@ class Conversion:
     description: str
 
 
-def read_conversion(places: Places) -> Conversion:
-    converted = by_name(places.converted)
+def read_conversion(places: Places, channel: Channel = MIXED) -> Conversion:
+    converted = by_name(places.converted, channel)
     if not places.input or not places.target:
         raise IvcError(f"{places.converted}: is no output of the recipe; give --input and --target")
     if is_stored(places.target):
         raise IvcError(f"{places.target}: a voice file has no audio to play; give the recordings")
-    inputs = counterparts(converted, places.input)
-    references = counterparts(converted, places.reference) if places.reference else {}
+    inputs = counterparts(converted, places.input, channel)
+    references = counterparts(converted, places.reference, channel) if places.reference else {}
     sentences = [
         Sentence(
             name,
@@ -84,14 +82,10 @@ def read_conversion(places: Places) -> Conversion:
         )
         for name in evenly_spaced(list(inputs), MOST_RECORDINGS)
     ]
-    samples = map(_start_of, evenly_spaced(list(by_name(places.target).values()), MOST_RECORDINGS))
+    targets = list(by_name(places.target, channel).values())
+    samples = map(_start_of, evenly_spaced(targets, MOST_RECORDINGS))
     source, target = (Path(each).resolve().name for each in (places.input, places.target))
     return Conversion(sentences, len(inputs), list(samples), f"{source} in the voice of {target}")
-
-
-def evenly_spaced(items: Sequence[Item], most: int) -> list[Item]:
-    """No more than `most`, evenly from first to last."""
-    return [items[n] for n in np.linspace(0, len(items) - 1, min(most, len(items))).astype(int)]
 
 
 def _start_of(utterance: Utterance) -> Recording:

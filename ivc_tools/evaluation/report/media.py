@@ -13,6 +13,7 @@ from matplotlib.image import imsave
 
 from ivc_tools.arrays import Floats, Recording
 from ivc_tools.conversion.prosody import analyse_pitch
+from ivc_tools.dsp.limiter import limit
 from ivc_tools.dsp.ltas import ANALYSIS, mel_ltas
 from ivc_tools.dsp.mfcc import cut_frames, mel, mel_corners, power_spectra
 from ivc_tools.dsp.pitch import voiced_runs
@@ -35,7 +36,8 @@ def sound(recording: Recording) -> str:
     """MP3, which every browser plays."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "clip.mp3")
-        write_audio(path, [soxr.resample(*recording, PLAYBACK_RATE)], PLAYBACK_RATE)
+        samples = limit(soxr.resample(*recording, PLAYBACK_RATE), PLAYBACK_RATE)
+        write_audio(path, [samples], PLAYBACK_RATE)
         return _data_url("audio/mpeg", path.read_bytes())
 
 

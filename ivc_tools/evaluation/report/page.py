@@ -8,8 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ivc_tools import __version__
 from ivc_tools.arrays import Recording
 from ivc_tools.dsp.ltas import ANALYSIS
+from ivc_tools.dsp.sampling import evenly_spaced
 from ivc_tools.evaluation.report import media
-from ivc_tools.evaluation.report.conversion import LONGEST_SECONDS, Conversion, evenly_spaced
+from ivc_tools.evaluation.report.conversion import LONGEST_SECONDS, Conversion
 from ivc_tools.evaluation.report.findings import CONVERTED, SOURCE, TARGET, Findings, count
 
 CLIP_SECONDS = 12

@@ -12,52 +12,56 @@ import soundfile
 
 from ivc_tools.arrays import Floats
 from ivc_tools.errors import IvcError, blaming
-from ivc_tools.io.audio.decoding import (
-    BLOCK_FRAMES,
-)
-from ivc_tools.io.audio.formats import Format, check_audio_output
+from ivc_tools.io.audio.formats import check_audio_output
+from ivc_tools.io.audio.track import BLOCK_FRAMES
+from ivc_tools.io.kinds import CONVERTED_COMMENT
 from ivc_tools.io.output import atomic_write
 from ivc_tools.io.streams import Stream, scratch_space
 
 _FULL_SCALE = 32768
+_SPHERE_HEADER = 1024  # bytes
 
 
 def write_audio(path: str | Path, blocks: Iterable[Floats], rate: int, comment: str = "") -> None:
-    """Write mono audio, scaled down as a whole if it would clip. `-` is WAV on standard output."""
+    """Write mono audio, which must lie within full scale. `-` is WAV on standard output."""
     form = check_audio_output(path, rate)
-    with atomic_write(path) as file, closing(_Scratch()) as samples, closing(_Scratch()) as coded:
-        overshoot = 1.0
-        for block in blocks:
-            block = np.ascontiguousarray(block, np.float32)
-            high, low = float(block.max(initial=0)), float(block.min(initial=0))
-            if not np.isfinite(high - low):
-                raise IvcError(f"{path}: the audio to write holds NaN or infinity; check the input")
-            overshoot = max(overshoot, high * _FULL_SCALE / (_FULL_SCALE - 1), -low)
-            samples.write(block.tobytes())
+    with atomic_write(path) as file, closing(_Scratch()) as coded:
+        try:
+            with soundfile.SoundFile(
+                coded, "w", rate, 1, form.coding, format=form.container
+            ) as sound:
+                if comment and form.container != "NIST":
+                    sound.comment = comment
+                for block in blocks:
+                    _write_block(sound, block, path)
+        except soundfile.LibsndfileError as error:
+            raise IvcError(
+                f"{path}: cannot be encoded ({error.error_string}); write .wav"
+            ) from None
         with blaming(path):
-            _encode(samples.rewound(), 1 / overshoot, coded, rate, form, comment)
             result = coded.rewound()
+        if comment and form.container == "NIST":
+            file.write(_with_comment(result.read(_SPHERE_HEADER), comment))
         shutil.copyfileobj(result, file)
 
 
 def write_converted(path: str | Path, blocks: Iterable[Floats], rate: int) -> None:
     """`write_audio`, with a comment that says what the audio is."""
-    write_audio(path, blocks, rate, "Converted speech, made by ivc-tools: not a real recording.")
+    write_audio(path, blocks, rate, CONVERTED_COMMENT)
 
 
-def _encode(
-    samples: Stream, gain: float, file: "_Scratch", rate: int, form: Format, comment: str
-) -> None:
-    try:
-        with soundfile.SoundFile(file, "w", rate, 1, form.coding, format=form.container) as sound:
-            if comment and form.has_comment:
-                sound.comment = comment
-            while data := samples.read(4 * BLOCK_FRAMES):
-                block = gain * np.frombuffer(data, np.float32).astype(np.float64)
-                exact = form.coding == "PCM_16"
-                sound.write(np.rint(block * _FULL_SCALE).astype(np.int16) if exact else block)
-    except soundfile.LibsndfileError as error:
-        raise IvcError(f"cannot be encoded ({error.error_string}); write .wav") from None
+def _write_block(sound: Any, block: Floats, path: str | Path) -> None:
+    if not np.abs(block).max(initial=0) <= 1:
+        raise IvcError(f"{path}: the audio to write would clip, or holds NaN; check the input")
+    if sound.subtype == "PCM_16":
+        block = np.rint(block * _FULL_SCALE).clip(max=_FULL_SCALE - 1).astype(np.int16)
+    for start in range(0, len(block), BLOCK_FRAMES):  # the Vorbis encoder takes each on its stack
+        sound.write(block[start : start + BLOCK_FRAMES])
+
+
+def _with_comment(sphere_header: bytes, comment: str) -> bytes:
+    field = f"comment -s{len(comment)} {comment}\nend_head".encode()
+    return sphere_header.replace(b"end_head", field)[:_SPHERE_HEADER]
 
 
 class _Scratch:

@@ -1,5 +1,7 @@
 """The audio formats, by extension."""
 
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +13,6 @@ class Format(NamedTuple):
     container: str
     coding: str = "PCM_16"
     rates: tuple[int, ...] = ()  # any, if none is given
-    has_comment: bool = True
 
 
 FORMATS = {
@@ -24,10 +25,18 @@ FORMATS = {
     ),
     ".aiff": Format("AIFF"),
     ".aif": Format("AIFF"),
-    ".sph": Format("NIST", has_comment=False),
+    ".sph": Format("NIST"),
 }
-UNDECODABLE = {".aac", ".amr", ".m4a", ".wma"}
-"""Audio that is found, so that it is refused by name and not left out without a word."""
+"""Those that we write."""
+
+_OTHER_MEDIA = """
+    .3g2 .3ga .3gp .3gpp .aac .ac3 .aifc .alac .amr .ape .asf .au .avi .awb .caf .ds2 .dss .dts
+    .eac3 .flv .gsm .m2ts .m4a .m4b .m4r .m4v .mka .mkv .mov .mp2 .mp4 .mpeg .mpg .mpga .mts .mxf
+    .nist .oga .ogv .pcm .ra .raw .rf64 .rm .shn .snd .spx .tta .vob .w64 .wave .weba .webm .wma
+    .wmv .wv .wv1 .wv2
+"""
+MEDIA = {*FORMATS, *_OTHER_MEDIA.split()}
+"""A file with one of these extensions is read, or else refused by name."""
 
 
 def check_audio_output(path: str | Path, rate: int | None = None) -> Format:
@@ -44,3 +53,13 @@ def check_audio_output(path: str | Path, rate: int | None = None) -> Format:
             "write .wav or .flac"
         )
     return form
+
+
+def without_extensions(paths: Sequence[Path]) -> list[Path]:
+    """A file such as talk.mp4 keeps its own, if it lies beside another, such as talk.wav."""
+    stems = [path.with_suffix("") for path in paths]
+    counts = Counter(stems)
+    return [
+        stem if counts[stem] == 1 or path.suffix.lower() in FORMATS else path
+        for stem, path in zip(stems, paths, strict=True)
+    ]

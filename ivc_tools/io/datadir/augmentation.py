@@ -9,7 +9,8 @@ from ivc_tools.io.datadir.directory import DataDir, level_of
 from ivc_tools.io.datadir.tree import SEPARATORS, in_kaldi_order, safe_name
 from ivc_tools.io.text import read_groups
 
-_OF_THE_OLD_AUDIO = {"segments", "utt2num_frames", "utt2warp", "spk2warp", "spk2gender"}
+_OF_THE_OLD_AUDIO = {"segments", "spk2gender"}
+_MEASURED = {"utt2num_frames", "utt2warp", "spk2warp"}
 
 
 @dataclass(frozen=True)
@@ -84,11 +85,16 @@ def shard_of(copies: list[Copy], job: int, jobs: int) -> list[Copy]:
     return [copy for copy in copies if copy.key in keys]
 
 
+def is_derived(name: str) -> bool:
+    """Whether a table was computed from the audio, and so is untrue of any other."""
+    return name in _MEASURED or (name.endswith(".scp") and name != "wav.scp")
+
+
 def converted_data_dir(data: DataDir, audio: Mapping[Copy, tuple[Path, float]]) -> DataDir:
     """The directory for copies whose files and lengths in seconds are `audio`."""
     files: dict[str, dict[str, str]] = {}
     for name, table in data.files.items():
-        if name not in _OF_THE_OLD_AUDIO and not name.endswith(".scp"):
+        if name not in _OF_THE_OLD_AUDIO and not is_derived(name):
             if level_of(name) == "utterance":
                 files[name] = {copy.key: table[copy.original_key] for copy in audio}
             elif level_of(name) == "speaker":

@@ -9,7 +9,8 @@ import numpy as np
 
 from ivc_tools.arrays import Floats
 from ivc_tools.errors import IvcError, blaming
-from ivc_tools.io.audio.decoding import BLOCK_FRAMES, AudioStream
+from ivc_tools.io.audio.decoding import AudioStream
+from ivc_tools.io.audio.track import BLOCK_FRAMES
 from ivc_tools.io.datadir.segments import SegmentTimes
 from ivc_tools.io.streams import file_size, reopened, scratch_space
 

@@ -1,16 +1,15 @@
-"""Kaldi data directories: made from audio, read as they come, split, and written clean."""
+"""Kaldi data directories: made from audio, read as they come, and split."""
 
 import re
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from ivc_tools.errors import IvcError
+from ivc_tools.io.audio.finding import AudioFiles
 from ivc_tools.io.datadir.segments import parse_segment
 from ivc_tools.io.datadir.tree import name_files
-from ivc_tools.io.output import atomic_write
 from ivc_tools.io.text import read_entries, read_groups, read_map
 
 Level: TypeAlias = Literal["utterance", "speaker", "recording"]
@@ -65,6 +64,12 @@ class DataDir:
             }
         )
 
+    def on_channel(self, channel: int) -> "DataDir":
+        """With `channel` as the fifth column of every segment that has none."""
+        segments = self.files.get("segments") or {key: f"{key} 0 -1" for key in self.utt2spk}
+        lines = {key: " ".join([*line.split(), str(channel)][:4]) for key, line in segments.items()}
+        return DataDir({**self.files, "segments": lines})
+
     def split(self, shards: int, per_utterance: bool) -> list["DataDir"]:
         """Runs of whole speakers, or of utterances, with about as many utterances in each."""
         groups = list(self.spk2utt().values())
@@ -85,8 +90,8 @@ class DataDir:
         return [self.subset(run) for run in runs]
 
 
-def from_tree(folder: Path, speaker: str | None = None) -> DataDir:
-    files = name_files(folder.resolve(), speaker)
+def from_tree(tree: AudioFiles, speaker: str | None = None) -> DataDir:
+    files = name_files(tree, speaker)
     for file in files:
         if re.search(r"[\x00-\x1f\x7f\ud800-\udfff]", str(file.path)):
             raise IvcError(f"{str(file.path)!r}: a wav.scp cannot hold this name; rename the file")
@@ -128,7 +133,7 @@ def read_listing(folder: Path, speaker: str | None = None) -> DataDir:
     return DataDir(files)
 
 
-def read_data_dir(folder: Path, speaker: str | None = None) -> DataDir:
+def read_data_dir(folder: Path, speaker: str | None = None, skip: Collection[str] = ()) -> DataDir:
     """The listing and every other table, sorted. Spare lines are left out; none may be missing."""
     files = dict(read_listing(folder, speaker).files)
     listing = _listed_in(files)
@@ -142,7 +147,7 @@ def read_data_dir(folder: Path, speaker: str | None = None) -> DataDir:
     keys = DataDir(files).keys()
     for path in table_files(folder):
         replaced = speaker and level_of(path.name) == "speaker"
-        if path.name not in (*files, "spk2utt") and not replaced:
+        if path.name not in (*files, *skip, "spk2utt") and not replaced:
             files[path.name] = _read_file(path)
             _require_keys(path, files[path.name], keys)
     for path in sorted(folder.glob("[!.]*.scp")):  # such as pitch.scp or ivector.scp
@@ -186,15 +191,3 @@ def _read_file(path: Path) -> dict[str, str]:
             parse_segment(value, where)
         table[key] = value if path.suffix == ".scp" else " ".join(value.split())
     return table
-
-
-def write_data_dir(folder: Path, data: DataDir) -> None:
-    """Write every file, sorted as in the C locale, before any takes its name."""
-    spk2utt = {speaker: " ".join(keys) for speaker, keys in data.spk2utt().items()}
-    with ExitStack() as stack:
-        for name, table in {**data.files, "spk2utt": spk2utt}.items():
-            file = stack.enter_context(atomic_write(folder / name, "w"))
-            file.writelines(f"{key} {table[key]}".rstrip() + "\n" for key in sorted(table))
-            file.flush()
-    if "segments" not in data.files:  # an old one would change what wav.scp means
-        (folder / "segments").unlink(missing_ok=True)

@@ -1,17 +1,18 @@
 """Kaldi keys and speakers for a tree of audio files."""
 
+import hashlib
 import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from ivc_tools.errors import IvcError
-from ivc_tools.io.audio.finding import find_audio
-from ivc_tools.io.audio.formats import FORMATS
+from ivc_tools.io.audio.finding import AudioFiles
+from ivc_tools.io.audio.formats import without_extensions
 
 SEPARATORS = ("-", "+")
 """Between a speaker and a key. The second sorts before every character of a safe name."""
@@ -29,32 +30,41 @@ def safe_name(text: str) -> str:
     return re.sub(r"^[.-]|^$", "_", word)
 
 
+def distinct_names(texts: Iterable[str]) -> dict[str, str]:
+    """A safe name for each text, spelt out further where two would be alike."""
+    spellings = {text: [safe_name(text), *_exact_names(text, text)] for text in texts}
+    return dict(zip(spellings, _shortest_distinct([*spellings.values()]), strict=True))
+
+
 def in_kaldi_order(utt2spk: Iterable[tuple[str, str]]) -> bool:
     """Whether the keys are unique, and sorting them also sorts their speakers."""
     return all(a[0] != b[0] and a[1] <= b[1] for a, b in pairwise(sorted(utt2spk)))
 
 
-def name_files(folder: Path, speaker: str | None = None) -> list[NamedFile]:
-    """The audio below `folder`, sorted by key. The first level names the speaker, if none is given.
+def name_files(tree: AudioFiles, speaker: str | None = None) -> list[NamedFile]:
+    """The files, sorted by key. The first level names the speaker, if none is given.
 
     A key is the file's stem, lengthened only as far as it takes for keys to be unique and to sort
     in the order of their speakers, as Kaldi requires.
     """
-    paths = find_audio(folder)
+    folder, paths, _ = tree
+    if not folder.is_dir():
+        raise IvcError(f"{folder}: not a folder; give one that holds audio")
     if not paths:
-        raise IvcError(f"{folder}: holds no audio; give a folder with {', '.join(FORMATS)} files")
+        raise IvcError(f"{folder}: holds no audio; give a folder of audio or video files")
     owners, names = [], []
     for path in paths:
         parts = path.relative_to(folder).parts
         nested = speaker is None and len(parts) > 1
         owners.append(parts[0] if nested else speaker or Path(os.path.abspath(folder)).name)  # noqa: PTH100
         names.append(Path(*parts[nested:]))
-    speakers = _speaker_names(owners, folder)
-    stems = _stems(speakers, names)
+    speaker_names = distinct_names(owners)
+    stems = {owner: iter(_stems(own)) for owner, own in _grouped(owners, names).items()}
+    named = [(next(stems[owner]), speaker_names[owner]) for owner in owners]
     for separator in (None, *SEPARATORS):
         files = sorted(
             NamedFile(_prefixed(stem, name, separator), name, path)
-            for stem, name, path in zip(stems, speakers, paths, strict=True)
+            for (stem, name), path in zip(named, paths, strict=True)
         )
         if in_kaldi_order((file.key, file.speaker) for file in files):
             return files
@@ -62,27 +72,53 @@ def name_files(folder: Path, speaker: str | None = None) -> list[NamedFile]:
     raise IvcError(f"{a.path} and {b.path} would share the key '{a.key}'; rename one")
 
 
-def _speaker_names(owners: list[str], folder: Path) -> list[str]:
-    names = {owner: safe_name(owner) for owner in owners}
-    first: dict[str, str] = {}
-    for owner, name in names.items():
-        if first.setdefault(name, owner) != owner:
-            raise IvcError(
-                f"{folder}: '{first[name]}' and '{owner}' would be one speaker, {name}; rename one"
-            )
-    return [names[owner] for owner in owners]
+def _grouped(owners: list[str], names: list[Path]) -> dict[str, list[Path]]:
+    groups: dict[str, list[Path]] = {}
+    for owner, name in zip(owners, names, strict=True):
+        groups.setdefault(owner, []).append(name)
+    return groups
 
 
-def _stems(speakers: list[str], names: list[Path]) -> list[str]:
-    """Stems, with their subfolders and then their extensions where one speaker has two alike."""
+def _stems(names: list[Path]) -> list[str]:
+    """One speaker's. Where two are alike, they get their subfolders, and then their extensions."""
     stems = [safe_name(name.stem) for name in names]
-    for longer in ([name.with_suffix("") for name in names], names):
-        counts = Counter(zip(speakers, stems, strict=True))
-        stems = [
-            stem if counts[speaker, stem] == 1 else safe_name("-".join(name.parts))
-            for speaker, stem, name in zip(speakers, stems, longer, strict=True)
+    if len(set(stems)) == len(stems):
+        return stems
+    spellings = []
+    for stem, name, bare in zip(stems, names, without_extensions(names), strict=True):
+        spellings.append(
+            [
+                stem if bare != name else safe_name(name.name),
+                safe_name("-".join(bare.parts)),
+                safe_name("-".join(name.parts)),
+                *_exact_names("-".join(bare.parts), str(bare)),
+                _exact_names("-".join(name.parts), str(name))[-1],
+            ]
+        )
+    return _shortest_distinct(spellings)
+
+
+def _exact_names(text: str, identity: str) -> list[str]:
+    """With its combining marks; with a hash if it needed `_` for anything else; and with one."""
+    composed, digest = unicodedata.normalize("NFC", text), hashlib.sha256(os.fsencode(identity))
+    marked = "".join(
+        char if unicodedata.category(char).startswith("M") else safe
+        for char, safe in zip(composed, safe_name(text), strict=False)
+    )
+    hashed = f"{marked}-{digest.hexdigest()[:6]}"
+    return [marked, marked if marked == text else hashed, hashed]
+
+
+def _shortest_distinct(spellings: Sequence[Sequence[str]]) -> list[str]:
+    """Each thing's first spelling, or its next for as long as another thing has the same."""
+    chosen = [""] * len(spellings)
+    for step, candidates in enumerate(zip(*spellings, strict=True)):
+        counts = Counter(chosen)
+        chosen = [
+            old if step and counts[old] == 1 else new
+            for old, new in zip(chosen, candidates, strict=True)
         ]
-    return stems
+    return chosen
 
 
 def _prefixed(stem: str, speaker: str, separator: str | None) -> str:

@@ -11,8 +11,9 @@ from typing import TypeAlias
 
 from ivc_tools.arrays import Recording
 from ivc_tools.errors import IvcError, blaming
-from ivc_tools.io.audio.containers import read_riff
-from ivc_tools.io.audio.decoding import AudioStream, decode, joined, stream_audio
+from ivc_tools.io.audio.decoding import AudioStream, audio_opener, decode, joined
+from ivc_tools.io.audio.finding import AudioFiles, list_audio
+from ivc_tools.io.audio.track import MIXED, Channel
 from ivc_tools.io.datadir.cutting import DecodedRecording
 from ivc_tools.io.datadir.directory import DataDir, is_data_dir, read_listing, table_files
 from ivc_tools.io.datadir.segments import parse_segment
@@ -25,10 +26,12 @@ from ivc_tools.io.specifiers import (
     split_specifier,
 )
 from ivc_tools.io.streams import (
+    Rereadable,
     Stream,
     file_size,
     open_file,
     open_seekable,
+    read_exactly,
     reopened,
     scratch_space,
     spooled,
@@ -36,7 +39,7 @@ from ivc_tools.io.streams import (
 from ivc_tools.io.tables.keys import SeenKeys, read_key
 from ivc_tools.io.text import read_entries
 
-Opener: TypeAlias = Callable[[], AudioStream]
+Opener: TypeAlias = Callable[[Channel], AudioStream]
 
 RECORDINGS_KEPT_DECODED = 16
 
@@ -48,9 +51,10 @@ class Utterance:
     key: str
     speaker: str
     opener: Opener = field(repr=False, compare=False)
+    channel: Channel = MIXED
 
     def stream(self) -> AudioStream:
-        return self.opener()
+        return self.opener(self.channel)
 
     def load(self) -> Recording:
         return joined(self.stream())
@@ -62,12 +66,17 @@ class Utterances:
     paths: list[Path]  # the plain files behind them
     permissive: bool = False  # whether the user asked, with `p`, to skip what cannot be read
     name: str = ""  # as the user gave it
+    passed_over: str = ""  # as in `AudioFiles`
 
     def __len__(self) -> int:
         return len(self.items)
 
     def __iter__(self) -> Iterator[Utterance]:
         return iter(self.items)
+
+    def on_channel(self, channel: Channel) -> "Utterances":
+        """A segment that names its own channel keeps it."""
+        return replace(self, items=[replace(each, channel=channel) for each in self.items])
 
     def by_speaker(self) -> dict[str, list[Utterance]]:
         """In the order of their keys, whatever the order of the files that list them."""
@@ -77,9 +86,9 @@ class Utterances:
         return groups
 
 
-def list_utterances(wavs: str) -> Utterances:
+def list_utterances(wavs: str, channel: Channel = MIXED) -> Utterances:
     """An rspecifier, a wav.scp, a Kaldi data directory, a tree of audio files or one such file."""
-    return replace(_list(wavs), name=wavs)
+    return replace(_list(wavs), name=wavs).on_channel(channel)
 
 
 def _list(wavs: str) -> Utterances:
@@ -91,13 +100,17 @@ def _list(wavs: str) -> Utterances:
     if is_data_dir(path):
         return utterances_of(read_listing(path), path)
     if path.is_dir():
-        files = name_files(path)
-        items = [Utterance(f.key, f.speaker, partial(stream_audio, f.path)) for f in files]
-        return Utterances(items, [file.path for file in files])
+        return utterances_in(list_audio(path))
     if not path.exists():
         raise IvcError(f"{wavs}: not found; give audio, a folder, a data directory or scp:wav.scp")
     key = safe_name(path.stem)
-    return Utterances([Utterance(key, key, partial(stream_audio, path))], [path])
+    return Utterances([Utterance(key, key, audio_opener(path))], [path])
+
+
+def utterances_in(tree: AudioFiles, speaker: str | None = None) -> Utterances:
+    files = name_files(tree, speaker)
+    items = [Utterance(file.key, file.speaker, audio_opener(file.path)) for file in files]
+    return Utterances(items, tree.paths, passed_over=tree.passed_over)
 
 
 def _from_script(script: str | Path) -> Utterances:
@@ -105,34 +118,45 @@ def _from_script(script: str | Path) -> Utterances:
 
 
 def _from_lines(values: Mapping[str, str], script: str | Path) -> Utterances:
-    items = [Utterance(key, key, partial(_open_value, key, value)) for key, value in values.items()]
+    items = [
+        Utterance(key, key, partial(_open_value, key, value, Rereadable(value)))
+        for key, value in values.items()
+    ]
     sources = dict.fromkeys([str(script), *(parse_location(v).source for v in values.values())])
     return Utterances(items, [Path(s) for s in sources if s != "-" and not is_command(s)])
 
 
-def _open_value(key: str, value: str) -> AudioStream:
+def _open_value(key: str, value: str, path: Rereadable, channel: Channel) -> AudioStream:
     """The audio of one line of a wav.scp."""
     location = parse_location(value)
     with blaming(f"key '{key}'"):
         if is_command(value):
             file = spooled(value)
         elif location.offset is None:
-            file = open_seekable(value)
+            file = path.open()
         else:
             with open_file(location.source) as archive, blaming(value):
                 file = _extract(archive, location.offset)
-    return decode(file, f"key '{key}': {value}", piped=is_command(value))
+    return decode(file, f"key '{key}': {value}", channel, piped=is_command(value))
 
 
 def _extract(archive: Stream, offset: int) -> Stream:
     with reopened(archive) as view:
         view.seek(min(offset, file_size(archive)))
-        data = read_riff(view)
+        data = _read_riff(view)
     copy = tempfile.TemporaryFile()  # noqa: SIM115
     with scratch_space():
         copy.write(data)
         copy.flush()
     return copy
+
+
+def _read_riff(archive: Stream) -> bytes:
+    """The WAV file at an archive's position, as Kaldi's `wav-copy` writes it."""
+    head = read_exactly(archive, 8)
+    if not head.startswith(b"RIFF"):
+        raise IvcError("not WAV data; check the file, and its ark: or scp: prefix")
+    return bytes(head + read_exactly(archive, int.from_bytes(head[4:], "little")))
 
 
 class _WavArchive:
@@ -149,10 +173,10 @@ class _WavArchive:
                 seen.add(key)
                 yield Utterance(key, key, partial(self._open, key, view.tell()))
                 with blaming(f"key '{key}'"):
-                    read_riff(view)
+                    _read_riff(view)
 
-    def _open(self, key: str, offset: int) -> AudioStream:
-        return decode(_extract(self._file, offset), f"{self._source}: key '{key}'")
+    def _open(self, key: str, offset: int, channel: Channel) -> AudioStream:
+        return decode(_extract(self._file, offset), f"{self._source}: key '{key}'", channel)
 
 
 def _from_archive(source: str) -> Utterances:
@@ -175,13 +199,15 @@ def _cut(recordings: Utterances, segments: Mapping[str, str]) -> list[Utterance]
     lock = threading.Lock()
 
     @lru_cache(RECORDINGS_KEPT_DECODED)
-    def decoded(recording: str) -> DecodedRecording:
-        return DecodedRecording(openers[recording])
+    def decoded(recording: str, channel: Channel) -> DecodedRecording:
+        return DecodedRecording(partial(openers[recording], channel))
 
-    def open_segment(key: str) -> AudioStream:
+    def open_segment(key: str, channel: Channel) -> AudioStream:
         segment = parse_segment(segments[key], key)
+        if segment.channel is not None:
+            channel = Channel(segment.channel)
         with lock:
-            recording = decoded(segment.recording)
+            recording = decoded(segment.recording, channel)
         return recording.cut(segment, f"segment '{key}'")
 
     return [Utterance(key, key, partial(open_segment, key)) for key in segments]

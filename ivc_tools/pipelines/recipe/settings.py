@@ -29,6 +29,8 @@ only what is unfinished or out of date. Speech is a Kaldi data directory or a tr
   --exp DIR          Where models, features and logs go. Pairs and methods may share it.
   --out DIR          Where <utterance>.wav goes. By default EXP/converted, or, if that holds
                      another conversion, EXP/converted-SOURCE-TARGET-METHOD.
+  --channel N        Read only this channel of the input, from 0. Likewise --source-channel,
+                     --target-channel and --background-channel.
   --method NAME      One of {", ".join(METHODS)} (default: ivector).
   --conf FILE        Settings that override conf/default.conf, such as paper.conf. May be repeated.
   --stage N          Run nothing before stage N. From 6 on, use EXP/model as it is.
@@ -46,7 +48,9 @@ Example:
          --exp exp --nj 40 --cmd "slurm --mem 2G"
 """
 
+_CHANNELS = ("channel", "source-channel", "target-channel", "background-channel")
 _OPTIONS = {
+    **dict.fromkeys(_CHANNELS, "-1"),
     **dict.fromkeys(("background", "source", "target", "input", "exp", "out"), ""),
     "method": "ivector",
     "stage": "1",
@@ -58,6 +62,7 @@ _COUNT = "[1-9][0-9]{0,8}", "give a whole number from 1 up"
 _RULES = {
     **dict.fromkeys(("--nj", "--stage", "--stop-stage", "num-gauss", "ubm-iters"), _COUNT),
     **dict.fromkeys(("ivector-dim", "tmatrix-iters", "speaker-dim", "plda-iters"), _COUNT),
+    **{f"--{name}": ("-1|[0-9]{1,2}", "give a number from 0") for name in _CHANNELS},
     "--method": ("|".join(METHODS), f"choose from {', '.join(METHODS)}"),
     "seed": ("[0-9]+", "give a whole number"),
     "covariance": ("diag|full", "choose diag or full"),

@@ -9,7 +9,8 @@ cat "$recipe/../../conf/mfcc.conf" >"$dir/mfcc.conf"
 cmp -s "$mfcc_config" "$dir/mfcc.conf" || cat "$mfcc_config" >>"$dir/mfcc.conf"
 copy_listing "$1"
 split_data "$1"
-run "$nj" mfcc ivc extract-mfcc --config="$dir/mfcc.conf" "$shard" "$(shard_of feats)"
+run "$nj" mfcc ivc extract-mfcc --defaults=ivc --config="$dir/mfcc.conf" "$shard" \
+  "$(shard_of feats)"
 run "$nj" vad ivc detect-speech "scp:$scratch/feats.$JOB-of-$nj.scp" "$(shard_of vad)"
 gather feats
 gather vad

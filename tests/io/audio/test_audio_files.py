@@ -7,6 +7,7 @@ import tracemalloc
 import numpy as np
 import pytest
 import soundfile
+from media import muxed, shortened_sphere
 from support import attempt, ivc, refused
 
 from ivc_tools.errors import IvcError
@@ -19,6 +20,7 @@ from ivc_tools.io.tables.table import open_table
 
 RATE = 16000
 TONE = 0.4 * np.sin(2 * np.pi * 220 * np.arange(RATE) / RATE)
+NOISE = np.random.default_rng(0).normal(0, 0.1, 5 * RATE)
 CODINGS = {
     **{f"{c}.wav": ("WAV", c) for c in ["PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "ULAW"]},
     "extensible.WAV": ("WAVEX", "PCM_24"),
@@ -54,6 +56,10 @@ def odd_files():
     files = {name: encoded(TONE, RATE, *form) for name, form in CODINGS.items()}
     for length in (0, 0x7FFFF000, 0xFFFFFFFF):
         files[f"streamed-{length}.wav"] = with_lengths(encoded(), length)
+    files["stale-header.wav"] = with_lengths(encoded(), 9000)
+    files["tagged.wav"] = encoded() + b"id3 \0\x20\0\0" + 0x2000 * b"x"
+    files["shorten.sph"] = shortened_sphere(TONE, RATE)
+    files["latin-1-tag.flac"] = muxed("flac", "flac", [TONE], RATE).replace(b"Lavf", b"Caf\xe9")
     files["streamed.flac"] = flac_claiming(0)
     pairs = {"same": (1, 1), "silent-left": (0, 1), "inverted": (1, -1), "surround": (1, 0, 1, 0)}
     for name, gains in pairs.items():
@@ -72,7 +78,7 @@ def test_every_form_gives_the_same_sound(tmp_path, name, data):
 
 def test_a_command_takes_every_form_and_rate_in_one_run(tmp_path):
     files = odd_files()
-    for rate in (8000, 22050, 44100, 96000):
+    for rate in (8000, 22050, 44100, 96000, 192000):
         files[f"{rate}.wav"] = encoded(np.resize(TONE, rate), rate)
     for name, data in files.items():
         (tmp_path / name).write_bytes(data)
@@ -109,13 +115,29 @@ BAD = {
     "no-samples.wav": (encoded(TONE[:0]), "no samples"),
     "words.wav": (b"not a recording\n" * 9, "not audio that we can decode"),
     "phone.m4a": (b"\0\0\0\x20ftypM4A " + bytes(99), "convert it to WAV or FLAC"),
-    "shorten.sph": (b"NIST_1A\n   1024\nsample_coding -s26 pcm,embedded-shorten", "sph2pipe"),
+    "ulaw.sph": (shortened_sphere(TONE, RATE).replace(b"pcm,", b"ulaw,"), "cannot decode"),
     "nan.wav": (encoded(np.append(TONE, np.nan), coding="FLOAT"), "NaN"),
     "slow.wav": (encoded(rate=4000), "4000 Hz"),
-    "fast.wav": (encoded(rate=192000), "192000 Hz"),
+    "fast.wav": (encoded(rate=384000), "384000 Hz"),
     "huge.wav": (with_lengths(encoded(), 2_000_000_000), "truncated"),
-    "joined.mp3": (2 * encoded(np.tile(TONE, 5), RATE, *CODINGS["mp3.mp3"]), "several files"),
-    "joined.ogg": (b"".join(encoded(TONE, RATE, "OGG", "VORBIS") for _ in "12"), "several files"),
+    "large.wav": (with_lengths(encoded(), 3_000_000_000), "truncated"),
+    "joined.wav": (2 * encoded(), "several WAV files"),
+    "two-codecs.ogg": (
+        b"".join(encoded(TONE, RATE, "OGG", c) for c in ("VORBIS", "OPUS")),
+        "changed",
+    ),
+    "picture.mp4": (muxed("mp4", None, [], RATE, video=True), "no audio track"),
+    "two-tracks.mkv": (muxed("matroska", "flac", [TONE, TONE], RATE), "2 audio tracks"),
+    "cut.webm": (muxed("webm", "libopus", [np.tile(TONE, 9)], RATE)[:20000], "truncated"),
+    "cut.m4a": (muxed("mp4", "aac", [TONE], RATE)[:-900], "truncated"),
+    "cut-in-parts.mp4": (
+        muxed("mp4", "aac", [TONE], RATE, movflags="empty_moov")[:-900],
+        "truncated",
+    ),
+    "cut.caf": (encoded(container="CAF")[:-900], "truncated"),
+    "cut.w64": (encoded(container="W64")[:-900], "truncated"),
+    "holed.flac": ((data := encoded(NOISE, container="FLAC"))[:9000] + data[9100:], "damaged"),
+    "holed.ogg": ((data := encoded(NOISE, RATE, "OGG", "VORBIS"))[:9000] + data[9100:], "damaged"),
     "endless.flac": (flac_claiming(2**36 - 1), "limit of 6 hours"),
     **{
         f"cut-{name}": ((data := encoded(TONE, RATE, *form))[: len(data) * 9 // 10], "truncated")
@@ -130,9 +152,8 @@ def test_each_bad_file_gets_one_line_and_costs_no_other(tmp_path):
     (tmp_path / "wav.scp").write_text("".join(f"k-{name} {name}\n" for name in [*BAD, "good.wav"]))
     lines = attempt("extract-mfcc", "scp,p:wav.scp", "feats.ark", cwd=tmp_path).stderr.splitlines()
     for name, (_, cause) in BAD.items():
-        (line,) = [line for line in lines if f"key 'k-{name}': {name}:" in line]
-        assert cause in line
-    assert len(lines) == len(BAD)
+        assert [cause in line for line in lines if f"'k-{name}': {name}:" in line] == [True], name
+    assert len(lines) == 1 + len(BAD)  # and the front end
     assert [key for key, _ in open_table(f"{tmp_path}/feats.ark")] == ["k-good.wav"]
     assert "k-" in refused("extract-mfcc", "scp:wav.scp", "strict.ark", cwd=tmp_path)
 
@@ -153,11 +174,6 @@ def test_16_bit_audio_comes_back_bit_for_bit(tmp_path):
     assert (tmp_path / "out.wav").read_bytes() == (tmp_path / "in.wav").read_bytes()
 
 
-def test_loud_audio_is_scaled_as_a_whole_and_never_clipped(tmp_path):
-    write_audio(tmp_path / "out.wav", [TONE, 10 * TONE], RATE)
-    assert np.allclose(read_audio(tmp_path / "out.wav")[0], np.r_[TONE, 10 * TONE] / 4, atol=1e-4)
-
-
 @pytest.mark.parametrize(
     ("name", "samples", "rate", "message"),
     [
@@ -165,6 +181,7 @@ def test_loud_audio_is_scaled_as_a_whole_and_never_clipped(tmp_path):
         ("a.opus", TONE, 44100, "cannot hold 44100 Hz"),
         ("a.mp3", TONE, 96000, "cannot hold 96000 Hz"),
         ("a.wav", TONE * np.nan, RATE, "NaN"),
+        ("a.wav", TONE * 3, RATE, "would clip"),
     ],
 )
 def test_audio_that_cannot_be_written_leaves_nothing(tmp_path, name, samples, rate, message):

@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 from support import ivc, refused
 
 from ivc_tools.errors import IvcError
-from ivc_tools.io.datadir.directory import DataDir, from_tree, read_data_dir, write_data_dir
+from ivc_tools.io.audio.finding import list_audio
+from ivc_tools.io.datadir.directory import DataDir, from_tree, read_data_dir
 from ivc_tools.io.datadir.utterances import list_utterances
 from ivc_tools.io.datadir.validation import validate_data_dir
+from ivc_tools.io.datadir.writing import write_data_dir
 from ivc_tools.parallel import parallel_map
 
 RAMP = np.arange(8000) / 32768
@@ -64,7 +66,7 @@ def texts(folder):
     ],
 )
 def test_keys_are_as_short_as_kaldis_rules_allow(names, speaker, utt2spk):
-    write_data_dir(Path("made"), from_tree(tree(*names), speaker))
+    write_data_dir(Path("made"), from_tree(list_audio(tree(*names)), speaker))
     assert validate_data_dir(Path("made")).utt2spk == utt2spk
 
 

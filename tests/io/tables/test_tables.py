@@ -182,12 +182,12 @@ DAMAGED = {
 @pytest.mark.parametrize("message", DAMAGED)
 def test_a_damaged_archive_is_refused_and_leaves_the_old_output(tmp_path, message):
     (tmp_path / "bad.ark").write_bytes(DAMAGED[message])
-    (tmp_path / "out.ark").write_text("old")
+    (tmp_path / "out.ark").write_text("old [ 1 ]\n")
     line = refused("copy-table", "ark:bad.ark", "ark,scp:out.ark,out.scp")
     assert "bad.ark" in line
     assert message in line
     assert sorted(path.name for path in tmp_path.iterdir()) == ["bad.ark", "out.ark"]
-    assert (tmp_path / "out.ark").read_text() == "old"
+    assert (tmp_path / "out.ark").read_text() == "old [ 1 ]\n"
 
 
 @pytest.mark.parametrize("form", ["ark", "ark,t"])

@@ -1,0 +1,42 @@
+"""A look-ahead limiter, which keeps audio within full scale and as loud as it was."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ivc_tools.arrays import Floats
+from ivc_tools.dsp.sampling import smooth
+
+CEILING = 0.99
+_STEP = 0.001  # seconds from one gain to the next
+_ATTACK = 3  # steps on each side of a peak, over which the gain moves
+_HOLD = 7  # steps on each side for which it stays down: two cycles of a low voice share one gain
+_MOST_MAKE_UP = 2.0  # 6 dB
+_ROUNDS = 6
+
+
+def as_loud_as(original: Floats, samples: Floats, rate: int) -> Floats:
+    """`samples` at the RMS level of `original`, and within full scale."""
+    level = float(samples.std(dtype=float))
+    return limit(samples * (float(original.std(dtype=float)) / level if level else 1), rate)
+
+
+def limit(samples: Floats, rate: int) -> Floats:
+    """Audio that stays below `CEILING` comes back as it is.
+
+    The gain is down only within 10 ms of a peak. That is too quick to be heard as pumping, and too
+    slow to distort a cycle. One steady gain makes up the energy that the peaks lose.
+    """
+    magnitudes = np.abs(samples)
+    if magnitudes.max(initial=0) <= CEILING:
+        return samples
+    step = round(_STEP * rate)
+    starts = np.arange(0, len(samples), step)
+    energies = np.add.reduceat(np.square(samples, dtype=float), starts)
+    peaks = np.pad(np.maximum.reduceat(magnitudes, starts), _HOLD)
+    held = sliding_window_view(peaks, 2 * _HOLD + 1).max(axis=1).astype(float)
+    make_up = 1.0
+    for _ in range(_ROUNDS):
+        gains = smooth(CEILING / np.maximum(held, CEILING / make_up), _ATTACK)
+        make_up = min(make_up * np.sqrt(energies.sum() / (energies @ gains**2)), _MOST_MAKE_UP)
+    curve = np.interp(np.arange(len(samples)), starts + step / 2, gains)
+    return np.asarray(samples * curve, np.float32)
