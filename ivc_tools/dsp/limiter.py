@@ -10,8 +10,8 @@ CEILING = 0.99
 _STEP = 0.001  # seconds from one gain to the next
 _ATTACK = 3  # steps on each side of a peak, over which the gain moves
 _HOLD = 7  # steps on each side for which it stays down: two cycles of a low voice share one gain
-_MOST_MAKE_UP = 2.0  # 6 dB
-_ROUNDS = 6
+_MOST_MAKE_UP = 1.4  # 3 dB: more would only squash the speech
+_ROUNDS = 4
 
 
 def as_loud_as(original: Floats, samples: Floats, rate: int) -> Floats:

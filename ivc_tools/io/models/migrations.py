@@ -20,7 +20,7 @@ def _from_format_1(kind: str, fields: Node) -> None:
         latent, envelopes = fields.pop("latent"), fields.pop("timbre")["fields"]
         fields["parts"] = _node(
             "dict",
-            refined=_node("SpeakerEnvelopes", **envelopes, latent=latent),
+            refined=_node("EnvelopesInOrder", **envelopes, latent=latent),
             ivector=_node("SpeakerLatent", latent=latent),
             vtln=_node("Ltas", spectrum=fields.pop("spectrum")),
         )

@@ -1,12 +1,27 @@
 """Voice and mapping files. The registry says which classes they may hold."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ivc_tools.arrays import Floats
 from ivc_tools.conversion.mapping import Mapping
 from ivc_tools.conversion.methods import METHODS, find_method
+from ivc_tools.conversion.methods.refined.band import Band
+from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames
+from ivc_tools.conversion.methods.refined.speaker import from_frames
 from ivc_tools.conversion.voice import Voice
 from ivc_tools.io.models.stored import load
+
+
+@dataclass(frozen=True, eq=False)
+class EnvelopesInOrder:
+    """What format 1 kept for `refined`. It is summarised as it is read."""
+
+    envelopes: Floats
+    f0: Floats
+    band: Band
+    latent: Floats
 
 
 def load_voice(path: str | Path) -> Voice:
@@ -14,9 +29,13 @@ def load_voice(path: str | Path) -> Voice:
 
     def part_types(fields: dict[str, Any]) -> dict[str, Any]:
         known = (name for name in fields["parts"]["fields"] if name in METHODS)
-        return {"parts": {name: find_method(name).part for name in known}}
+        return {"parts": {name: find_method(name).part | EnvelopesInOrder for name in known}}
 
-    return load(path, Voice, part_types)
+    voice = load(path, Voice, part_types)
+    if isinstance(old := voice.parts.get("refined"), EnvelopesInOrder):
+        frames = EnvelopeFrames(old.envelopes, old.f0)
+        voice.parts["refined"] = from_frames(frames, old.band, old.latent)
+    return voice
 
 
 def load_mapping(path: str | Path) -> Mapping:

@@ -5,14 +5,13 @@ import numpy as np
 from ivc_tools.arrays import Floats, Ints
 from ivc_tools.conversion.methods.refined.band import Band
 from ivc_tools.conversion.methods.refined.estimators import nearest, optimal_transport, ridge
-from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames, shifted
+from ivc_tools.conversion.methods.refined.frames import REACH, EnvelopeFrames
 
 WARPS = np.arange(-8, 9) / 50  # to ±0.16, which scales the low formants by 1.4
 
 _ORDER = 20  # cepstra: enough for the phoneme
 _LOUDNESS_WEIGHT = 0.4  # of c0, which would otherwise decide every match
 _VOICING_WEIGHT = 1.5
-_CONTEXT = (-3, 0, 3)  # frames
 _ROUNDS = 8
 _WARP_FRAMES = 800  # of each speaker are enough to compare warps
 _PENALTY = 10.0
@@ -42,17 +41,18 @@ def pair_frames(source: EnvelopeFrames, target: EnvelopeFrames, band: Band) -> t
     gives the mapped frames the target's covariance again, so that they do not shrink to the mean.
     """
     cosines = band.cosines(_ORDER)
-    x, y = (each.envelopes @ cosines for each in (source, target))
-    x, y = x - x.mean(axis=0), y - y.mean(axis=0)
-    goal, moved = _in_context(y, target), x
+    xs, ys = (each.in_context(cosines, (0, -REACH, REACH)) for each in (source, target))
+    xs, ys = xs - xs[0].mean(axis=0), ys - ys[0].mean(axis=0)
+    x, y = xs[0], ys[0]
+    goal, moved = _keys(ys, target), xs
     for left in reversed(range(_ROUNDS)):
-        keys = _in_context(moved @ optimal_transport(moved, y, _VARIANCE_FLOOR), source)
-        step = 2 if left else 1  # neighbouring frames are alike: half will do, until the last round
+        keys = _keys(moved @ optimal_transport(moved[0], y, _VARIANCE_FLOOR), source)
+        step = 2 if left else 1  # half of the frames will do, until the last round
         here, there = (np.arange(len(each))[::step] for each in (x, y))
         forward, backward = nearest(keys[here], goal[there])
         rows = np.concatenate([here, here[backward]])
         partners = np.concatenate([there[forward], there])
-        moved = x @ ridge(x[rows], y[partners], _PENALTY)
+        moved = xs @ ridge(x[rows], y[partners], _PENALTY)
     return rows, partners
 
 
@@ -61,8 +61,8 @@ def _standardise(cepstra: Floats) -> Floats:
     return np.asarray(centred / (centred.std() + 1e-6))
 
 
-def _in_context(cepstra: Floats, frames: EnvelopeFrames) -> Floats:
-    weighted = cepstra.copy()
-    weighted[:, 0] *= _LOUDNESS_WEIGHT
+def _keys(context: Floats, frames: EnvelopeFrames) -> Floats:
+    weighted = context.copy()
+    weighted[..., 0] *= _LOUDNESS_WEIGHT
     voicing = np.float32(_VOICING_WEIGHT) * frames.voiced
-    return np.column_stack([*(shifted(weighted, steps) for steps in _CONTEXT), voicing])
+    return np.column_stack([*weighted, voicing])

@@ -33,6 +33,10 @@ class Band:
     def points(self) -> slice:
         return slice(self.start, self.stop)
 
+    def within(self, wider: "Band") -> slice:
+        """Its points, counted among those of a band that holds it."""
+        return slice(self.start - wider.start, self.stop - wider.start)
+
     @property
     def hertz(self) -> Floats:
         return np.asarray(GRID[self.points])

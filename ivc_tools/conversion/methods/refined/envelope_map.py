@@ -1,6 +1,7 @@
 """Learning a pair's map of envelopes, and applying it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -47,8 +48,8 @@ class EnvelopeMap:
     def map(self, frames: EnvelopeFrames) -> Floats:
         """The target's envelopes for source envelopes, at the pitch that they are to have."""
         band, centre = self.band, self.pitch_centre
-        warped = EnvelopeFrames(band.warp(frames.envelopes, self.alpha), frames.f0)
-        predicted = EnvelopeFrames(self.regression.predict(warped, band, centre), frames.f0)
+        warped = frames.transformed(partial(band.warp, alpha=self.alpha))
+        predicted = warped.with_envelopes(self.regression.predict(warped, band, centre))
         detailed = _with_detail(self.first_transport.apply(predicted), warped, band)
         learnt = self.last_transport.apply(self.exemplars.apply(detailed, band, centre))
         backoff = self.adapted_means.convert(frames.envelopes, band, self.alpha)
@@ -62,11 +63,11 @@ def learn(
 
     Without a model, there is no prior.
     """
-    if len(target.part.f0) == 0:
+    if len(target.part.clusters.counts) == 0:
         raise IvcError("the target's audio is silent; give a sentence or more")
     band, centre = source.part.band & target.part.band, target.pitch.mean
     x, y = source.part.frames(band), target.part.frames(band)
-    x = EnvelopeFrames(x.envelopes, map_pitch(x.f0, source.pitch, target.pitch))
+    x = replace(x, f0=map_pitch(x.f0, source.pitch, target.pitch))
     prior = Prior(model, source.part.latent, target.part.latent) if model else None
     adapted_means = adapt_prior(prior, x, y, band)
     alpha = _choose_warp(x, y, adapted_means, band)
@@ -76,12 +77,12 @@ def learn(
     if len(x) < _ENOUGH_SOURCE:
         borrowed = subsample(y, _ENOUGH_SOURCE - len(x))
         synthetic = adapted_means.reversed().convert(borrowed.envelopes, band, -alpha)
-        x = join([x, EnvelopeFrames(synthetic, borrowed.f0)])
+        x = join([x, borrowed.with_envelopes(synthetic)])
 
-    warped = EnvelopeFrames(band.warp(x.envelopes, alpha), x.f0)
+    warped = x.transformed(partial(band.warp, alpha=alpha))
     rows, partners = pair_frames(warped, y, band)
     regression = fit_regression(warped, rows, y[partners], band, centre)
-    predicted = EnvelopeFrames(regression.predict(warped, band, centre), x.f0)
+    predicted = warped.with_envelopes(regression.predict(warped, band, centre))
     first_transport = fit_transport(predicted, y, band)
     exemplars = collect_exemplars(y, band, centre)
     detailed = _with_detail(first_transport.apply(predicted), warped, band)
@@ -114,4 +115,4 @@ def _choose_warp(
 def _with_detail(predicted: EnvelopeFrames, warped: EnvelopeFrames, band: Band) -> EnvelopeFrames:
     """Put back the source's fine detail, which the regression does not predict."""
     detail = warped.envelopes - liftered(warped.envelopes, band)
-    return EnvelopeFrames(predicted.envelopes + detail, predicted.f0)
+    return predicted.with_envelopes(predicted.envelopes + detail)

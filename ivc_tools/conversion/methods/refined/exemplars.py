@@ -1,4 +1,4 @@
-"""Drawing predicted envelopes toward the target's nearest real frames."""
+"""Drawing predicted envelopes toward the target's nearest frames."""
 
 from dataclasses import dataclass
 
@@ -7,14 +7,14 @@ import numpy as np
 from ivc_tools.arrays import Floats
 from ivc_tools.conversion.methods.refined.band import Band
 from ivc_tools.conversion.methods.refined.estimators import BLOCK, gaussian_posteriors
-from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames, shifted
+from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames, subsample
 from ivc_tools.dsp.sampling import smooth
 
 _MOST = 3000  # frames: conversion time grows with them
 _ORDER = 24
 _LOUDNESS_WEIGHT = 0.5
 _LIFTER = 0.3  # cepstrum k weighs (k / 5) to this power, so formants count for more than tilt
-_CONTEXT = ((-2, 0.6), (0, 1.0), (2, 0.6))  # frames, and their weights
+_CONTEXT = {-2: 0.6, 0: 1.0, 2: 0.6}  # frames, and their weights
 _VOICING_WEIGHT = 3.0
 _PITCH_WEIGHT = 25.0  # the lowest harmonics are right only in frames of nearly the same F0
 _VARIANCE = 6.0  # of the kernel: similar frames share the vote
@@ -31,29 +31,31 @@ class Exemplars:
     envelopes: Floats  # [M, points]
 
     def apply(self, frames: EnvelopeFrames, band: Band, pitch_centre: float) -> EnvelopeFrames:
-        keys = _keys(frames, band, pitch_centre)
+        keys = search_keys(frames, band, pitch_centre)
         blocks = (keys[start : start + BLOCK] for start in range(0, len(keys), BLOCK))
-        real = np.concatenate(
+        nearby = np.concatenate(
             [gaussian_posteriors(b, self.keys, _VARIANCE) @ self.envelopes for b in blocks]
         )
-        pull = real - frames.envelopes
+        pull = nearby - frames.envelopes
         length = np.linalg.norm(pull @ band.cosines(_ORDER), axis=1)
         share = np.interp(band.energy(frames.envelopes), _VOWEL_ENERGY, (_CONSONANT_SHARE, 1))
         share = np.where(frames.voiced, share, _CONSONANT_SHARE)
         pull *= (share * _LONGEST_PULL / np.maximum(length, _LONGEST_PULL))[:, None]
-        return EnvelopeFrames(frames.envelopes + smooth(pull, _REACH), frames.f0)
+        if frames.motion is None:
+            pull = smooth(pull, _REACH)
+        return frames.with_envelopes(frames.envelopes + pull)
 
 
 def collect_exemplars(target: EnvelopeFrames, band: Band, pitch_centre: float) -> Exemplars:
-    rows = np.linspace(0, len(target) - 1, min(len(target), _MOST)).astype(np.intp)
-    return Exemplars(_keys(target, band, pitch_centre)[rows], target.envelopes[rows])
+    chosen = subsample(target, _MOST)
+    return Exemplars(search_keys(chosen, band, pitch_centre), chosen.envelopes)
 
 
-def _keys(frames: EnvelopeFrames, band: Band, pitch_centre: float) -> Floats:
-    cepstra = frames.envelopes @ band.cosines(_ORDER)
-    weights = (np.arange(cepstra.shape[1]) / 5) ** _LIFTER
-    weights[0] = _LOUDNESS_WEIGHT
-    weighted: Floats = weights * cepstra
-    columns = [weight * shifted(weighted, steps) for steps, weight in _CONTEXT]
+def search_keys(frames: EnvelopeFrames, band: Band, pitch_centre: float) -> Floats:
+    """Points that lie close where frames sound alike, [T, D]."""
+    context = frames.in_context(band.cosines(_ORDER), list(_CONTEXT))
+    lifter = (np.arange(context.shape[2]) / 5) ** _LIFTER
+    lifter[0] = _LOUDNESS_WEIGHT
+    columns = [weight * lifter * x for weight, x in zip(_CONTEXT.values(), context, strict=True)]
     columns += [_VOICING_WEIGHT * frames.voiced, _PITCH_WEIGHT * frames.log_pitch(pitch_centre)]
     return np.column_stack(columns).astype(np.float32)

@@ -1,25 +1,46 @@
-"""A run of envelopes with their pitch, as every step of the method sees speech."""
+"""Envelopes with their pitch, as every step of the method sees speech."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ivc_tools.arrays import Bools, Floats, Ints
 
 FLOOR = -11.0  # 96 dB below the speech level: digital silence is held here
+REACH = 3  # frames: how far a frame's context lies, on each side
 
 
 @dataclass(frozen=True, eq=False)
 class EnvelopeFrames:
+    """Consecutive frames of speech; or, with `motion`, frames in no order."""
+
     envelopes: Floats  # [T, points], relative to the speech level
     f0: Floats  # [T]
+    motion: Floats | None = None  # [T, 2, points]: the change to `REACH` frames before, and after
 
     def __len__(self) -> int:
         return len(self.f0)
 
     def __getitem__(self, rows: slice | Ints | Bools) -> "EnvelopeFrames":
-        return EnvelopeFrames(self.envelopes[rows], self.f0[rows])
+        motion = None if self.motion is None else self.motion[rows]
+        return EnvelopeFrames(self.envelopes[rows], self.f0[rows], motion)
+
+    def with_envelopes(self, envelopes: Floats) -> "EnvelopeFrames":
+        return replace(self, envelopes=envelopes)
+
+    def transformed(self, linear: Callable[[Floats], Floats]) -> "EnvelopeFrames":
+        motion = None if self.motion is None else linear(self.motion)
+        return EnvelopeFrames(linear(self.envelopes), self.f0, motion)
+
+    def in_context(self, basis: Floats, offsets: Sequence[int]) -> Floats:
+        """The frames that lie so many steps later, on a basis, [offsets, T, n]."""
+        now = self.envelopes @ basis
+        if self.motion is None:
+            rows = np.clip(np.add.outer(offsets, np.arange(len(now))), 0, len(now) - 1)
+            return np.asarray(now[rows])
+        motion = self.motion @ basis
+        return np.stack([now + abs(steps) / REACH * motion[:, int(steps > 0)] for steps in offsets])
 
     @property
     def voiced(self) -> Bools:
@@ -31,24 +52,21 @@ class EnvelopeFrames:
 
 
 def join(parts: Sequence[EnvelopeFrames]) -> EnvelopeFrames:
+    motions = [part.motion for part in parts if part.motion is not None]
     return EnvelopeFrames(
         np.concatenate([part.envelopes for part in parts]),
         np.concatenate([part.f0 for part in parts]),
+        np.concatenate(motions) if motions else None,
     )
 
 
 def subsample(frames: EnvelopeFrames, most: int) -> EnvelopeFrames:
-    """At most `most` frames, as evenly spread runs long enough to keep their context."""
+    """At most `most` frames, evenly spread: in runs, if they need those for their context."""
     if len(frames) <= most:
         return frames
-    run = min(100, most)
+    run = min(100, most) if frames.motion is None else 1
     starts = np.linspace(0, len(frames) - run, most // run).astype(np.intp)
     return frames[(starts[:, None] + np.arange(run)).ravel()]
-
-
-def shifted(rows: Floats, steps: int) -> Floats:
-    """What lies `steps` frames later, with the ends held."""
-    return rows[np.clip(np.arange(len(rows)) + steps, 0, len(rows) - 1)]
 
 
 def speech_level(energy: Floats, voiced: Bools) -> float:

@@ -7,11 +7,10 @@ import numpy as np
 from ivc_tools.arrays import Floats, Ints
 from ivc_tools.conversion.methods.refined.band import Band
 from ivc_tools.conversion.methods.refined.estimators import gaussian_posteriors, kmeans, ridge
-from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames, shifted
+from ivc_tools.conversion.methods.refined.frames import REACH, EnvelopeFrames
 
 _ORDER = 20  # cepstra that are mapped; finer detail is the source's own, and keeps it natural
 _MOTION_ORDER = 8  # cepstra whose slope and curvature are inputs too
-_MOTION_REACH = 3  # frames
 # The weights put each input on the scale of a cepstrum, for the clusters and the penalties.
 _LOUDNESS_WEIGHT = 0.4
 _VOICING_WEIGHT = 3.0
@@ -69,12 +68,12 @@ def fit_regression(
 
 def _inputs(frames: EnvelopeFrames, band: Band, mean: Floats, pitch_centre: float) -> Floats:
     """Cepstra, their motion and voicing, which choose the cluster; then pitch and a constant."""
-    cepstra = (frames.envelopes - mean) @ band.cosines(_ORDER)
-    cepstra[:, 0] *= _LOUDNESS_WEIGHT
-    now = cepstra[:, :_MOTION_ORDER]
-    before, after = shifted(now, -_MOTION_REACH), shifted(now, _MOTION_REACH)
+    cosines = band.cosines(_ORDER)
+    context = frames.in_context(cosines, (-REACH, 0, REACH)) - mean @ cosines
+    context[..., 0] *= _LOUDNESS_WEIGHT
+    before, now, after = context[..., :_MOTION_ORDER]
     columns = [
-        cepstra,
+        context[1],
         (after - before) / 2,
         (after + before) / 2 - now,
         _VOICING_WEIGHT * frames.voiced,

@@ -7,6 +7,7 @@ import numpy as np
 from ivc_tools.arrays import Floats
 from ivc_tools.conversion.enrollment import Enrollment
 from ivc_tools.conversion.methods.refined.band import WHOLE, Band, find_band
+from ivc_tools.conversion.methods.refined.clusters import Clusters, summarise
 from ivc_tools.conversion.methods.refined.frames import (
     FLOOR,
     EnvelopeFrames,
@@ -17,7 +18,7 @@ from ivc_tools.conversion.methods.refined.frames import (
 from ivc_tools.dsp.sampling import smooth
 from ivc_tools.dsp.spectra import GRID, STRIDE, measure_envelopes, to_analysis_rate
 
-MOST_FRAMES = 12000  # two minutes of speech, in 2 MB; alignment takes their square in time
+MOST_FRAMES = 12000  # two minutes of speech; alignment takes their square in time
 _SPEECH = -4.0  # 35 dB below the speech level
 _MARGIN = 5  # frames of pause that are kept on each side of speech
 _SAME_BAND = 4  # points of the grid
@@ -25,17 +26,22 @@ _SAME_BAND = 4  # points of the grid
 
 @dataclass(frozen=True, eq=False)
 class SpeakerEnvelopes:
-    envelopes: Floats  # [T, GRID], float16, of speech frames in their order
-    f0: Floats  # [T]
+    clusters: Clusters  # within the band
     band: Band
     latent: Floats  # ŷ, for the prior
 
     def frames(self, band: Band) -> EnvelopeFrames:
-        """The frames within a band, with the speech level in that band at zero."""
-        envelopes = self.envelopes[:, band.points].astype(np.float32)
-        if len(envelopes):
-            envelopes -= speech_level(band.energy(envelopes), self.f0 > 0)
-        return EnvelopeFrames(envelopes, self.f0)
+        """Drawn frames within a part of the band, with the speech level in that part at zero."""
+        part = band.within(self.band)
+        frames = self.clusters.draw(self.band).transformed(lambda rows: rows[..., part])
+        level = speech_level(band.energy(frames.envelopes), frames.voiced) if len(frames) else 0
+        return frames.with_envelopes(frames.envelopes - level)
+
+
+def from_frames(frames: EnvelopeFrames, band: Band, latent: Floats) -> SpeakerEnvelopes:
+    """From consecutive frames on the whole of `GRID`."""
+    inside = frames.with_envelopes(frames.envelopes[:, band.points].astype(np.float32))
+    return SpeakerEnvelopes(summarise(subsample(inside, MOST_FRAMES), band), band, latent)
 
 
 def enroll(enrollment: Enrollment) -> SpeakerEnvelopes:
@@ -46,15 +52,13 @@ def enroll(enrollment: Enrollment) -> SpeakerEnvelopes:
         if len(samples) and np.ptp(samples) > 0
     ]
     if not parts:
-        nothing = np.zeros((0, len(GRID)), np.float16), np.zeros(0, np.float32)
-        return SpeakerEnvelopes(*nothing, WHOLE, enrollment.latent())
+        nothing = np.zeros((0, len(GRID)), np.float32), np.zeros(0, np.float32)
+        return from_frames(EnvelopeFrames(*nothing), WHOLE, enrollment.latent())
     edges = np.array([(band.start, band.stop) for _, band in parts])
     each_frame = np.repeat(edges, [len(frames) for frames, _ in parts], axis=0)
     start, stop = (int(edge) for edge in np.median(each_frame, axis=0))
     kept = join([frames for frames, band in parts if band.stop >= stop - _SAME_BAND])
-    kept = subsample(kept, MOST_FRAMES)
-    envelopes, f0 = kept.envelopes.astype(np.float16), kept.f0.astype(np.float32)
-    return SpeakerEnvelopes(envelopes, f0, Band(start, stop), enrollment.latent())
+    return from_frames(kept, Band(start, stop), enrollment.latent())
 
 
 def _speech_frames(samples: Floats, rate: int, f0: Floats) -> tuple[EnvelopeFrames, Band]:

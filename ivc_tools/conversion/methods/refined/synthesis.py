@@ -75,8 +75,7 @@ def _wanted_envelopes(
     measured: Floats, pitch: Floats, envelope_map: EnvelopeMap, band: Band, amount: float
 ) -> Floats:
     """What the output's envelopes should be within `band`, [T, points]."""
-    learnt, own = envelope_map.band, measured[:, band.points]
-    inside = slice(band.start - learnt.start, band.stop - learnt.start)
+    own, inside = measured[:, band.points], band.within(envelope_map.band)
     energy = band.energy(own)
     level = speech_level(energy, pitch > 0)
     normalised = np.maximum(own - level, FLOOR)

@@ -23,7 +23,7 @@ class TransportMap:
 
     def apply(self, frames: EnvelopeFrames) -> EnvelopeFrames:
         unvoiced, voiced = frames.envelopes @ self.matrices + self.offsets[:, None]
-        return EnvelopeFrames(np.where(frames.voiced[:, None], voiced, unvoiced), frames.f0)
+        return frames.with_envelopes(np.where(frames.voiced[:, None], voiced, unvoiced))
 
 
 def fit_transport(
