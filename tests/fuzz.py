@@ -33,19 +33,26 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import numpy as np
 import soundfile
+from media import amr, muxed, shortened_sphere
 
 from ivc_tools.arrays import Posteriors
 from ivc_tools.dsp.front_end import FrontEnd
 from ivc_tools.errors import IvcError
-from ivc_tools.io import specifiers, text
+from ivc_tools.io import kinds, specifiers, text
 from ivc_tools.io.audio.decoding import read_audio
+from ivc_tools.io.audio.encoding import write_converted
+from ivc_tools.io.audio.finding import is_media
 from ivc_tools.io.audio.formats import FORMATS
+from ivc_tools.io.audio.track import Channel
+from ivc_tools.io.datadir.directory import DataDir
 from ivc_tools.io.datadir.utterances import list_utterances
 from ivc_tools.io.datadir.validation import validate_data_dir
+from ivc_tools.io.datadir.writing import write_data_dir
 from ivc_tools.io.description import describe
 from ivc_tools.io.models import stored
 from ivc_tools.io.models.kaldi_models import read_kaldi_model, write_kaldi_model
 from ivc_tools.io.models.voices import load_mapping, load_voice
+from ivc_tools.io.overwrite import Guard
 from ivc_tools.io.tables.features import read_front_end
 from ivc_tools.io.tables.table import open_table, write_table
 from ivc_tools.io.tables.trials import read_labelled_scores, score_lines
@@ -213,7 +220,7 @@ def data_dir():
     Path("r.wav").write_bytes(sound(".wav"))
     files = {
         "wav.scp": "r r.wav\n",
-        "segments": "s-a r 0 0.05\ns-b r 0.05 0.1\nt-c r 0.1 0.15\n",
+        "segments": "s-a r 0 0.05\ns-b r 0.05 0.1 0\nt-c r 0.1 0.15\n",
         "utt2spk": "s-a s\ns-b s\nt-c t\n",
         "spk2utt": "s s-a s-b\nt t-c\n",
         "text": "s-a one two\ns-b\nt-c three\n",
@@ -231,6 +238,46 @@ def audio():
     mp3 = sound(".mp3")
     seeds.append(b"ID3\3\0\0\0\0\0\2\0\0" + mp3[mp3.index(mp3[:2], 160) :])  # no length
     return [("audio", seed) for seed in seeds], lambda name: assert_finite(read_audio(name)[0])
+
+
+def media():
+    """FFmpeg's formats, under a name that says nothing, as in a folder."""
+
+    def parse(name):
+        is_media(Path(name))
+        with suppress(IvcError):
+            read_audio(name, Channel(2))
+        assert_finite(read_audio(name, Channel(0))[0])
+        with suppress(IvcError):
+            assert_finite(read_audio(name)[0])
+
+    tone = np.sin(np.arange(4000)) / 2
+    forms = (
+        "ipod aac,adts aac,webm libopus,ogg flac,asf wmav2,caf alac,w64 pcm_f32le,wav libmp3lame"
+    )
+    seeds = [muxed(*form.split(), [np.c_[tone, tone]], 16000) for form in forms.split(",")]
+    seeds += [muxed(form, "aac", [tone, tone], 8000, video=True) for form in ("mp4", "matroska")]
+    seeds += [amr(0.3), shortened_sphere(tone, 8000)]
+    return [("media", seed) for seed in seeds], parse
+
+
+def earlier_output():
+    """What is already at an output's path, and in a data directory that is written again."""
+
+    def parse(name):
+        write_data_dir(Path("data"), DataDir({"wav.scp": {"a": "a.wav"}, "utt2spk": {"a": "s"}}))
+        shutil.rmtree("data/.backup", ignore_errors=True)
+        if name == "output":
+            Guard([]).claim([name], kinds.CONVERTED_AUDIO if b"RIFF" in head(name) else kinds.TABLE)
+
+    def head(name):
+        return Path(name).read_bytes()[:4]
+
+    write_tables()
+    write_converted("a.wav", [np.zeros(99)], 8000)
+    Path("data").mkdir()
+    outputs = [("output", data) for _, data in contents("a.wav", "plain.ark", "text.scp")]
+    return [*outputs, ("data/utt2spk", b"b s\n"), ("data/text", b"a one\n")], parse
 
 
 def wav_archive():
@@ -256,11 +303,15 @@ def voice_file():
     def parse(name):
         with suppress(IvcError):
             list(describe(name))
-        (load_voice if name.endswith(".voice") else load_mapping)(name)
+        if name.endswith(".mapping"):
+            load_mapping(name)
+        elif part := load_voice(name).parts.get("refined"):
+            assert_finite(part.frames(part.band).envelopes)
 
     released = Path(__file__).resolve().parent / "released"
     paths = [*released.glob("*/john.voice"), *released.glob("*/*.mapping")]
-    return [(path.name, path.read_bytes()) for path in sorted(paths)], parse
+    stored.save("new.voice", load_voice(paths[0]))
+    return [(path.name, path.read_bytes()) for path in [*sorted(paths), Path("new.voice")]], parse
 
 
 def kaldi_model():
@@ -276,7 +327,7 @@ TARGETS = {
     target.__name__: target
     for target in [
         *(archive, script, specifier, text_file, trial_list, data_dir),
-        *(audio, wav_archive, model_file, voice_file, kaldi_model),
+        *(audio, media, earlier_output, wav_archive, model_file, voice_file, kaldi_model),
     ]
 }
 
@@ -313,7 +364,7 @@ def run_alone(target, seed, seconds):
     faulthandler.enable(os.dup(1))
     resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
     end, tried, read = time.monotonic() + seconds, 0, 0
-    with Path(os.devnull).open("r+") as nothing:  # for skipped entries, and mpg123's remarks
+    with Path(os.devnull).open("r+") as nothing:  # for skipped entries, and decoders' remarks
         os.dup2(nothing.fileno(), 0)
         os.dup2(nothing.fileno(), 2)
     sys.excepthook = lambda *error: traceback.print_exception(*error, file=sys.stdout)

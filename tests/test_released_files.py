@@ -7,6 +7,7 @@ from support import ROOT, ivc, refused
 from voices import DEMO
 
 from ivc_tools import api
+from ivc_tools.evaluation.measures.distortion import analyse, compare
 
 RELEASES = sorted((ROOT / "tests/released").iterdir())
 each_release = pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
@@ -30,7 +31,18 @@ def test_voices_and_mappings_give_the_audio_that_their_release_gave(folder, meth
     api.save(tmp_path / "again", stored)
     sentence = soundfile.read(DEMO / "test/john/31.flac")
     expected, _ = soundfile.read(folder / f"{method}.flac")
-    for mapping in (stored, api.load_mapping(tmp_path / "again"), api.learn(*voices, method)):
+    expected *= sentence[0].std() / expected.std()  # 0.1.0 let the paper's methods change the level
+    mappings = [stored, api.load_mapping(tmp_path / "again"), api.learn(*voices, method)]
+    if (
+        method == "refined"
+    ):  # whose voices are summarised as they are read, and so give other frames
+        learnt = api.convert(*sentence, mappings.pop())
+        before, after = (
+            compare(analyse(expected, 16000), analyse(x, 16000)) for x in (sentence[0], learnt)
+        )
+        assert after.mcd_db < 0.4 * before.mcd_db, (before, after)
+        assert after.log_f0_rmse < 0.05
+    for mapping in mappings:
         # Rounding alone moves `ivector` by 0.004 on a processor without AVX2.
         assert relative_error(api.convert(*sentence, mapping), expected) < 1e-2
 

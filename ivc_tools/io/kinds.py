@@ -39,7 +39,7 @@ CONVERTED_AUDIO = Kind(
     rb"(?s)(RIFF|fLaC|OggS|FORM|NIST).{0,400}" + _COMMENT,
     rb"(?s)TAG.{94}%b.{3}\Z" % _COMMENT,
 )
-TABLE = Kind("a table", rb"(%b \n)*%b (\0B|\s*\[[\s\]]|[^\0\n]+:\d+(\[.*\])?\n)" % (_KEY, _KEY))
+TABLE = Kind("a table", rb"(%b \n)*%b (\0B|\s*\[\s+[-\d\]]|[^\0\n]+:\d+(\[.*\])?\n)" % (_KEY, _KEY))
 DURATIONS = Kind("a table of durations", rb"%b (\0B[\4\10]|%b ?\n)" % (_KEY, _NUMBER))
 SCORES = Kind("a list of scores", rb"%b %b %b\n" % (_KEY, _KEY, _NUMBER))
 TSV = Kind("a TSV file", rb"\w+(\t[\w ]+)+\n")

@@ -12,6 +12,7 @@ from scipy.signal import lfilter
 from support import attempt, ivc, refused
 from voices import DEMO, utterance
 
+from ivc_tools import api
 from ivc_tools.conversion.methods import METHODS
 from ivc_tools.dsp.ltas import long_term_spectrum, ltas_divergence
 from ivc_tools.io.models.folder import BUILT_IN, load_model
@@ -143,22 +144,6 @@ def odd_audio(tmp_path_factory):
     return folder
 
 
-def assert_levels(gains, method, self_enrolled):
-    """`gains` are in dB. The paper's method maps c0 too, which makes this pair 5.5 dB quieter."""
-    plain = gains.pop("plain")
-    assert plain == pytest.approx(-5.5 if method == "ivector" else 0, abs=0.5)
-    assert -10 < gains.pop("full-scale") < 0  # it needs headroom
-    for name, gain in gains.items():
-        if method == "refined":
-            assert abs(gain) < 0.5, name
-        elif name in ("quiet", "offset", "gaps", "22050", "96000"):  # the same speech
-            assert gain == pytest.approx(plain, abs=1), name
-        elif method == "ivector" and self_enrolled and name in ("noise", "whisper"):
-            assert -25 < gain < -15, name  # a "voice" of hiss loses its highs to a real one
-        else:  # the vocoder does not hold the level of sound that is unlike the source's
-            assert -10 < gain < 9, name
-
-
 @pytest.mark.parametrize("self_enrolled", [False, True])
 @pytest.mark.parametrize("method", METHODS)
 def test_odd_audio_keeps_its_rate_length_and_level(
@@ -173,11 +158,45 @@ def test_odd_audio_keeps_its_rate_length_and_level(
         assert np.sum(np.abs(after) > 0.9999) <= 1, path.name
         if len(before) > 8000 and before.any() and before.ndim == 1:
             gains[path.stem] = 20 * np.log10(after.std() / before.std())
-    assert_levels(gains, method, self_enrolled)
+    assert gains.pop("full-scale") == pytest.approx(0, abs=1.5)  # it is limited
+    assert gains == pytest.approx(dict.fromkeys(gains, 0), abs=0.5)
     assert not soundfile.read(tmp_path / "silence.wav")[0].any()
     assert np.abs(soundfile.read(tmp_path / "gaps.wav")[0][44000:60000]).max() < 1e-4
     plain, one_channel = (tmp_path / name for name in ("plain.wav", "one-channel.wav"))
     assert plain.read_bytes() == one_channel.read_bytes()
+
+
+def loudness(samples, rate):
+    """In LUFS, by ITU-R BS.1770, without its gates."""
+    shelf = [1.53512486, -2.69169619, 1.19839281], [1, -1.69065929, 0.73248077]
+    high_pass = [1, -2, 1], [1, -1.99004745, 0.99007225]
+    weighted = lfilter(*high_pass, lfilter(*shelf, soxr.resample(samples, rate, 48000)))
+    return 10 * np.log10(np.mean(weighted**2)) - 0.691
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_mastered_podcast_stays_as_loud_and_does_not_clip(saved, tmp_path, method):
+    samples, rate = soundfile.read(SENTENCE)
+    podcast = 0.97 * np.tanh(0.33 * samples / samples.std())
+    assert loudness(podcast, rate) > -13
+    soundfile.write(tmp_path / "in.wav", podcast, rate)
+    ivc("convert", "--mapping", saved / method, "in.wav", "out.wav", cwd=tmp_path)
+    by_api = api.convert(podcast, rate, api.load_mapping(saved / method))
+    for output in (soundfile.read(tmp_path / "out.wav")[0], by_api):
+        assert loudness(output, rate) == pytest.approx(loudness(podcast, rate), abs=1.5)
+        assert np.abs(output).max() < 0.995
+
+
+def test_the_command_line_replaces_a_config_files_target(saved, tmp_path):
+    (tmp_path / "a.conf").write_text(f"--target={DEMO}/test/cori\n--method=vtln\n")
+    (tmp_path / "b.conf").write_text(f"--target={DEMO}/test/ljspeech\n")
+    routes = [
+        ["--method=vtln", "--target", DEMO / "test/ljspeech"],
+        ["--target", DEMO / "test/ljspeech", "--config", "a.conf"],
+        ["--config=a.conf", "--config=b.conf"],
+    ]
+    outputs = {ivc("convert", *route, SENTENCE, "-", cwd=tmp_path).stdout for route in routes}
+    assert len(outputs) == 1
 
 
 def test_a_folder_is_mirrored_and_a_bad_file_costs_only_itself(saved, tmp_path):

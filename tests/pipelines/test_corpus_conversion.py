@@ -71,6 +71,19 @@ def test_the_result_is_valid_alone_combined_and_from_shards():
         assert Path(path).read_bytes() == Path(files["wav.scp"][key]).read_bytes()
 
 
+def test_a_rerun_leaves_no_table_of_the_earlier_audio():
+    ivc(*CONVERT, "data", "pairs", "vc")
+    features = "".join(f"{key} pairs:1\n" for key in validate_data_dir(Path("vc")).utt2spk)
+    Path("vc/feats.scp").write_text(features)
+    ivc(*CONVERT, "--amount=0.5", "data", "pairs", "vc")
+    assert "feats.scp" not in validate_data_dir(Path("vc")).files
+    assert Path("vc/.backup/1/feats.scp").read_text() == features
+    Path("pairs").write_text("low high\n")
+    Path("data/text").unlink()
+    ivc(*CONVERT, "data", "pairs", "vc")
+    assert "text" not in validate_data_dir(Path("vc")).files
+
+
 def test_a_target_is_a_voice_file_or_a_speaker_of_another_directory():
     synthetic_speaker(Path("others/mid"), 160, count=1)
     write_data_dir(Path("other"), from_tree(list_audio("others")))

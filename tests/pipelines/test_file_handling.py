@@ -1,10 +1,12 @@
 """Users' folders and mishaps, through the commands that write audio."""
 
 import resource
+import struct
 from pathlib import Path
 
 import pytest
 import soundfile
+from media import muxed
 from support import ivc, refused
 from voices import utterance
 
@@ -63,9 +65,23 @@ def test_a_full_disk_leaves_no_audio(mapping):
     assert not any(Path("out").iterdir())
 
 
-def test_an_absurd_header_is_refused_under_a_memory_cap():
-    def little_memory():
-        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+def little_memory():
+    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 
+
+def test_media_past_a_limit_is_refused_under_a_memory_cap(mapping):
+    webm = muxed("webm", "libopus", [utterance(100)], 16000)
+    at = webm.index(b"\x44\x89\x88") + 3  # the duration, in milliseconds
+    files = {
+        "limit of 6 hours": webm[:at] + struct.pack(">d", 1e9) + webm[at + 8 :],
+        "384000 Hz": muxed("caf", "pcm_s16le", [utterance(100)], 384000),
+    }
+    for cause, data in files.items():
+        Path("in").write_bytes(data)
+        command = "convert", "--mapping", mapping, "in", "out.wav"
+        assert cause in refused(*command, preexec_fn=little_memory)
+
+
+def test_an_absurd_header_is_refused_under_a_memory_cap():
     Path("feats.ark").write_bytes(b"a \0BCM " + bytes(8) + 2 * b"\xff\xff\xff\x7f" + bytes(99))
     assert "key 'a': truncated" in refused("info", "feats.ark", preexec_fn=little_memory)

@@ -52,6 +52,15 @@ def test_results_record_their_settings_and_version(unbroken, name):
     assert ubm["version"] == __version__
 
 
+def test_one_channel_of_the_input_can_be_chosen(finished, unbroken, speech, tmp_path):
+    (tmp_path / "calls").mkdir()
+    for path in speech["input"].iterdir():
+        samples, rate = soundfile.read(path, dtype="int16")
+        soundfile.write(tmp_path / "calls" / path.name, np.c_[samples[::-1], samples], rate)
+    finished.run("--input", tmp_path / "calls", "--channel", "1", "--out", tmp_path / "out")
+    assert audio_in(tmp_path / "out") == unbroken.audio
+
+
 @pytest.mark.parametrize("method", ["vtln", "refined"])
 def test_another_method_gets_its_own_folder(finished, unbroken, speech, method):
     assert not {"extract-mfcc", "acc-ubm", "train-plda"} & {*finished.run("--method", method)}

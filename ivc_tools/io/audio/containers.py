@@ -13,6 +13,7 @@ _ESTIMATE_SLACK = 0.05  # or else its best guess, as sox does from an MP3.
 _UNCOMPRESSED = (b"\1\0", b"\3\0", b"\6\0", b"\7\0")  # integers, floats, A-law and µ-law
 _CHUNKED = (b"RIFFWAVE", b"RF64WAVE", b"RIFXWAVE", b"FORMAIFF", b"FORMAIFC")
 _EXTENSIBLE = b"\xfe\xff"
+_XING_BYTES = re.compile(rb"\0*\xff.{3,43}?(?:Xing|Info)\0\0\0[\3\7\13\17].{4}(.{4})", re.DOTALL)
 _MAX_CHUNKS = 1000
 _MAX_PADDING = 4096
 _MAX_OGG_PAGE = 65307
@@ -38,6 +39,11 @@ def check_container(file: Stream, piped: bool = False) -> Layout:
         elif head.startswith(b"OggS"):
             view.seek(max(0, size - _MAX_OGG_PAGE))
             _require_whole_page(view.read())
+        else:
+            tag = 10 + sum(byte << 7 * i for i, byte in enumerate(head[9:5:-1]))
+            view.seek(tag if head.startswith(b"ID3") else 0)
+            if xing := _XING_BYTES.match(view.read(_MAX_PADDING)):
+                _require_bytes(size, claimed := int.from_bytes(xing[1], "big"), 0.01 * claimed)
     return Layout()
 
 

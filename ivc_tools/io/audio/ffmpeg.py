@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import chain, groupby, islice
-from types import SimpleNamespace
 from typing import Any
 
 import av
@@ -15,7 +14,7 @@ from ivc_tools.arrays import Floats
 from ivc_tools.errors import IvcError
 from ivc_tools.io.audio.containers import truncated
 from ivc_tools.io.audio.track import BLOCK_FRAMES, Track
-from ivc_tools.io.streams import Stream, reopened
+from ivc_tools.io.streams import Stream
 
 # The demuxers that a file may choose. None opens another file, as a playlist's would.
 _STATE_SAMPLES = {"ape", "au", "flac", "nistsphere", "ogg", "tta", "wv"}  # how many there are
@@ -38,7 +37,7 @@ def open_track(file: Stream, channel: int | None, past_its_claim: bool) -> Itera
     with _opened(file, {"ignore_length": "1"} if past_its_claim else {}) as container:
         stream, first_channel = _choose_track(container, channel)
         codec, demuxer = stream.codec_context, container.format.name.partition(",")[0]
-        rate, seconds = _rate(codec), _stated_seconds(container, stream, demuxer, file)
+        rate, seconds = _rate(codec), _stated_seconds(container, stream, demuxer)
         tags = {name.lower(): text for name, text in (container.metadata | stream.metadata).items()}
         blocks = _blocks(_frames(container, stream, demuxer, seconds), rate, codec.layout)
         if demuxer == "ogg" and codec.name == "vorbis":  # FFmpeg trims a lone page by too much
@@ -104,15 +103,11 @@ def _rate(codec: av.AudioCodecContext) -> int:
 
 
 def _stated_seconds(
-    container: InputContainer, stream: av.AudioStream, demuxer: str, file: Stream
+    container: InputContainer, stream: av.AudioStream, demuxer: str
 ) -> float | None:
     """FFmpeg gives a duration for nearly any file, but may have guessed it from the file's size."""
     if demuxer in _STATE_END:
         return container.duration and container.duration / av.time_base
-    if demuxer == "mp3":  # from a pipe, which has no size, it takes only a Xing header's word
-        pipe: Any = SimpleNamespace(read=reopened(file).read)
-        with suppress(av.FFmpegError), av.open(pipe, format="mp3", **_TAGS) as piped:
-            return float(piped.duration or 0) / av.time_base
     if demuxer in _STATE_SAMPLES and stream.duration and stream.time_base:
         return float(stream.duration * stream.time_base)
     return None

@@ -118,7 +118,7 @@ def test_learning_is_deterministic_and_survives_a_file(tmp_path):
 
 def test_a_voice_stays_small():
     samples = utterance(*HIGH, seconds=5)
-    assert len(api.enroll([(samples, 16000)] * 30).parts["refined"].envelopes) == MOST_FRAMES
+    assert api.enroll([(samples, 16000)] * 30).parts["refined"].clusters.counts.sum() == MOST_FRAMES
 
 
 def test_real_speech_takes_the_targets_pitch(shared):

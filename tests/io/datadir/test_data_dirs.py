@@ -7,11 +7,13 @@ import pytest
 import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ivc, refused
+from support import attempt, ivc, refused
+from voices import utterance
 
 from ivc_tools.errors import IvcError
-from ivc_tools.io.audio.finding import list_audio
+from ivc_tools.io.audio.finding import AudioFiles, list_audio
 from ivc_tools.io.datadir.directory import DataDir, from_tree, read_data_dir
+from ivc_tools.io.datadir.tree import name_files
 from ivc_tools.io.datadir.utterances import list_utterances
 from ivc_tools.io.datadir.validation import validate_data_dir
 from ivc_tools.io.datadir.writing import write_data_dir
@@ -42,6 +44,7 @@ def data(tmp_path, monkeypatch):
 
 
 def tree(*names):
+    Path("tree").mkdir(exist_ok=True)
     for path in (Path("tree", name) for name in names):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(Path("r.wav").read_bytes())
@@ -49,7 +52,7 @@ def tree(*names):
 
 
 def texts(folder):
-    return {path.name: path.read_text("utf-8") for path in Path(folder).iterdir()}
+    return {path.name: path.read_text("utf-8") for path in Path(folder).glob("[!.]*")}
 
 
 @pytest.mark.parametrize(
@@ -63,6 +66,10 @@ def texts(folder):
         (["a/z.wav", "a-b/c.wav"], None, {"a+z": "a", "a-b+c": "a-b"}),
         (["x/1.wav", "y/1.wav", "y/2.wav"], "s", {"2": "s", "x-1": "s", "y-1": "s"}),
         (["1.wav", "1.flac"], "s", {"1.flac": "s", "1.wav": "s"}),
+        (["1.wav", "1.mp4"], "s", {"1": "s", "1.mp4": "s"}),
+        (["a b.wav", "a_b.wav"], "s", {"a_b": "s", "a_b-c8687a": "s"}),
+        (["कि.wav", "कु.wav", "मी.wav"], "s", {"कि": "s", "कु": "s", "म_": "s"}),
+        (["ดี/1.wav", "ดู/1.wav"], None, {"ดี-1": "ดี", "ดู-1": "ดู"}),
     ],
 )
 def test_keys_are_as_short_as_kaldis_rules_allow(names, speaker, utt2spk):
@@ -70,10 +77,23 @@ def test_keys_are_as_short_as_kaldis_rules_allow(names, speaker, utt2spk):
     assert validate_data_dir(Path("made")).utt2spk == utt2spk
 
 
-@pytest.mark.parametrize("names", [["s/a b.wav", "s/a_b.wav"], ["a b/1.wav", "a_b/2.wav"]])
-def test_names_that_would_become_one_are_refused(names):
-    with pytest.raises(IvcError, match="rename one"):
-        from_tree(tree(*names))
+@given(st.sets(st.text("a_ -.किुกิีé\u0301", min_size=1, max_size=3), min_size=1, max_size=12))
+def test_distinct_files_and_speakers_get_distinct_names(names):
+    paths = [Path("t", f"{a}x", f"{b}x{c}") for a in names for b in names for c in (".wav", ".m4a")]
+    files = name_files(AudioFiles(Path(), [path.relative_to("t") for path in paths]))
+    assert len({file.key for file in files}) == len(paths)
+    assert len({file.speaker for file in files}) == len(names)
+    assert all(file.key.split() == [file.key] for file in files)
+
+
+def test_names_that_were_alike_are_all_converted_and_measured(mapping):
+    names = ["a b.wav", "a_b.wav", "कि.wav", "कु.wav"]
+    for name in names:
+        soundfile.write(tree() / name, utterance(100, seconds=0.6), 16000)
+    ivc("apply-mapping", mapping, "tree", "by-key")
+    assert len(list(Path("by-key").iterdir())) == 4
+    ivc("convert", "--mapping", mapping, "tree", "out")
+    assert len(ivc("measure-distortion", "out", "tree").stdout.splitlines()) == 1 + 4
 
 
 def test_awkward_names_work_and_never_reach_a_shell():
@@ -112,6 +132,10 @@ def test_one_speaker_can_be_given_for_a_whole_directory(data):
         ("text", "vier\n", "vier\nd-1 vijf\n", "text:5: the utterance 'd-1' is not in use"),
         ("text", "drie", "<s> drie", "text:3: '<s> drie' is not valid"),
         ("text", "vier\n", "vier", "text:4: no newline"),
+        ("text", "drie", "drie,#0", "text:3: 'drie,#0' is not valid"),
+        ("text", "drie", "dr\u00a0ie", r"text:3: holds U\+00A0"),
+        ("text", "drie", "dr\x96ie", r"text:3: holds U\+0096"),
+        ("segments", FILES["segments"], "", "segments: lists no utterances"),
         ("spk2gender", "b m", "b male", "spk2gender:2: 'male' is not valid; write m or f"),
         ("reco2dur", "r2 1", "r2 0.0", "reco2dur:2"),
         ("segments", "0.5 0.75", "0.75 0.5", "segments:3: .* must end after it starts"),
@@ -125,6 +149,56 @@ def test_validation_names_the_fault(data, name, old, new, message):
     (data / name).write_text(FILES[name].replace(old, new), "utf-8")
     with pytest.raises(IvcError, match=message):
         validate_data_dir(data)
+
+
+@pytest.mark.parametrize(
+    ("options", "name", "content", "valid"),
+    [
+        ("--no-feats --no-text --no-wav --no-spk-sort", "text", "a-1 <s>", True),
+        ("--non-print", "text", FILES["text"].replace("drie", "\x96"), True),
+        ("--no-text=false", "text", None, False),
+        ("--no-feats=false", "feats.scp", None, False),
+        ("--no-wav", "wav.scp", None, False),  # segments needs it
+        ("", "spk2warp", "a 0.9\nb 1\nc 1.2\n", True),
+        ("", "spk2warp", "a 0.9\nb 1\nc 1.5\n", False),
+    ],
+)
+def test_validation_takes_kaldis_options(data, options, name, content, valid):
+    (data / "reco2dur").unlink()
+    (data / name).write_text(content, "utf-8") if content else (data / name).unlink()
+    assert attempt("validate-data-dir", *options.split(), data).returncode == (0 if valid else 1)
+
+
+def test_tables_that_would_contradict_a_new_listing_go_to_a_backup(data):
+    ivc("make-data-dir", tree("s/1.wav"), data)
+    assert texts(data).keys() == {"wav.scp", "utt2spk", "spk2utt"}
+    assert texts(data / ".backup/1") == FILES
+    (data / "text").write_text("1 by hand\n")
+    ivc("make-data-dir", "tree", data)
+    assert validate_data_dir(data).files["text"] == {"1": "by hand"}
+    assert ".backup/2" in ivc("make-data-dir", tree("s/2.wav"), data).stderr
+    assert "text" not in validate_data_dir(data).files
+    assert texts(data / ".backup/2")["text"] == "1 by hand\n"
+
+
+def test_a_table_stays_only_while_its_keys_mean_the_same_audio():
+    Path("new").mkdir()
+    Path("new/text").write_text("1 one\n")
+    ivc("make-data-dir", tree("s/1.wav"), "new")
+    Path("new/text").write_text(Path("new/text").read_text() + "2 two\n")
+    ivc("make-data-dir", tree("s/2.wav"), "new")
+    assert "text" in validate_data_dir(Path("new")).files
+    ivc("make-data-dir", Path("tree").rename("other"), "new")
+    assert "text" not in validate_data_dir(Path("new")).files
+
+
+def test_a_smaller_split_leaves_nothing_of_the_larger(data):
+    ivc("split-data-dir", data, 3, "split")
+    (data / "text").unlink()
+    ivc("split-data-dir", data, 1, "split")
+    assert sorted(map(str, Path("split").iterdir())) == ["split/.backup", "split/1"]
+    assert texts("split/1") == texts(data)
+    assert texts("split/.backup/1/3")["text"] == "c-1 vier\n"
 
 
 def test_speakers_out_of_order_matter_only_to_kaldi():
