@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from timing import run
 
+from ivc_tools.dsp.limiter import limit
 from ivc_tools.io.audio.encoding import write_audio
 from ivc_tools.io.datadir.utterances import list_utterances
 from ivc_tools.io.tables.table import open_table, write_table
@@ -36,7 +37,8 @@ def prepare(background: Path, count: int) -> None:
     held_out = chosen[:: len(chosen) // HELD_OUT][:HELD_OUT]
     training = [each for each in chosen if each not in held_out]
     for each in chosen:
-        write_audio(f"wav/{each.key}.wav", *each.stream())
+        samples, rate = each.load()
+        write_audio(f"wav/{each.key}.wav", [limit(samples, rate)], rate)
     for name, part in [("wav.scp", training), ("held-out.scp", held_out)]:
         write_lines(name, (f"{each.key} wav/{each.key}.wav" for each in part))
     write_speakers("", {each.key: each.speaker for each in training})

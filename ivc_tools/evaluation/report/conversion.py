@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,9 @@ from ivc_tools.io.text import read_entries
 from ivc_tools.pipelines.recipe.delivery import OWNER
 
 MOST_RECORDINGS = 50  # of each kind are read
-LONGEST_SECONDS = 30  # of each
+CLIP_SECONDS = 12  # of each are played,
+LONGEST_SECONDS = 30  # and these are measured,
+_STRETCHES = 15  # in so many stretches, spread over the whole of it
 
 
 @dataclass(frozen=True)
@@ -49,19 +52,24 @@ class Places:
         )
 
 
+class Excerpts(NamedTuple):
+    played: Recording
+    measured: Recording
+
+
 @dataclass(frozen=True, eq=False)
 class Sentence:
     name: str
-    source: Recording
-    converted: Recording
-    reference: Recording | None
+    source: Excerpts
+    converted: Excerpts
+    reference: Excerpts | None
 
 
 @dataclass(frozen=True, eq=False)
 class Conversion:
     sentences: list[Sentence]
     total: int  # of which those are a sample
-    target: list[Recording]
+    target: list[Excerpts]
     description: str
 
 
@@ -76,23 +84,24 @@ def read_conversion(places: Places, channel: Channel = MIXED) -> Conversion:
     sentences = [
         Sentence(
             name,
-            _start_of(inputs[name]),
-            _start_of(converted[name]),
-            _start_of(references[name]) if name in references else None,
+            _excerpts(inputs[name]),
+            _excerpts(converted[name]),
+            _excerpts(references[name]) if name in references else None,
         )
         for name in evenly_spaced(list(inputs), MOST_RECORDINGS)
     ]
     targets = list(by_name(places.target, channel).values())
-    samples = map(_start_of, evenly_spaced(targets, MOST_RECORDINGS))
+    samples = map(_excerpts, evenly_spaced(targets, MOST_RECORDINGS))
     source, target = (Path(each).resolve().name for each in (places.input, places.target))
     return Conversion(sentences, len(inputs), list(samples), f"{source} in the voice of {target}")
 
 
-def _start_of(utterance: Utterance) -> Recording:
+def _excerpts(utterance: Utterance) -> Excerpts:
     blocks, rate = utterance.stream()
-    kept, wanted = [np.empty(0, np.float32)], LONGEST_SECONDS * rate
-    for block in blocks:
-        kept.append(block[:wanted])
-        if (wanted := wanted - len(block)) <= 0:
-            break
-    return np.concatenate(kept), rate
+    period = sum(map(len, blocks)) / _STRETCHES
+    played, measured, start = [], [], 0
+    for block in utterance.stream()[0]:
+        positions = np.arange(start, start := start + len(block))
+        played.append(block[positions < CLIP_SECONDS * rate])
+        measured.append(block[positions % period < LONGEST_SECONDS * rate / _STRETCHES])
+    return Excerpts((np.concatenate(played), rate), (np.concatenate(measured), rate))

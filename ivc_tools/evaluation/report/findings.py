@@ -30,9 +30,9 @@ class Findings:
     def __init__(self, conversion: Conversion, model: Model) -> None:
         self._sentences, self._model = conversion.sentences, model
         self._speech = {
-            SOURCE: [each.source for each in conversion.sentences],
-            CONVERTED: [each.converted for each in conversion.sentences],
-            TARGET: conversion.target,
+            SOURCE: [each.source.measured for each in conversion.sentences],
+            CONVERTED: [each.converted.measured for each in conversion.sentences],
+            TARGET: [each.measured for each in conversion.target],
         }
         self._profiles = {
             role: profile([each for each in own if not is_silent(each[0])], model)
@@ -91,11 +91,10 @@ class Findings:
     def _distortions(self) -> list[Measure]:
         found = []
         for each in self._sentences:
-            if each.reference and all(map(_aligns, (each.reference, each.source, each.converted))):
-                reference = analyse(*each.reference)
-                found.append(
-                    [compare(reference, analyse(*x)) for x in (each.source, each.converted)]
-                )
+            readings = [x.measured for x in (each.reference, each.source, each.converted) if x]
+            if each.reference and all(map(_aligns, readings)):
+                reference, *sides = (analyse(*reading) for reading in readings)
+                found.append([compare(reference, side) for side in sides])
         against = f"Against the target's reading of {count(len(found), 'sentence')}, after DTW."
         return [
             Measure(
@@ -116,8 +115,9 @@ def count(number: int, noun: str) -> str:
 
 
 def _aligns(recording: Recording) -> bool:
-    """One that was cut short no longer ends where the other reading does."""
-    return not is_silent(recording[0]) and len(recording[0]) < LONGEST_SECONDS * recording[1]
+    """Stretches of one reading are not those of the other."""
+    samples, rate = recording
+    return not is_silent(samples) and len(samples) < LONGEST_SECONDS * rate
 
 
 def _typical_pitch(recordings: list[Recording]) -> float | None:

@@ -6,14 +6,11 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ivc_tools import __version__
-from ivc_tools.arrays import Recording
 from ivc_tools.dsp.ltas import ANALYSIS
 from ivc_tools.dsp.sampling import evenly_spaced
 from ivc_tools.evaluation.report import media
-from ivc_tools.evaluation.report.conversion import LONGEST_SECONDS, Conversion
+from ivc_tools.evaluation.report.conversion import LONGEST_SECONDS, Conversion, Excerpts
 from ivc_tools.evaluation.report.findings import CONVERTED, SOURCE, TARGET, Findings, count
-
-CLIP_SECONDS = 12
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
@@ -67,15 +64,14 @@ def make_page(
     )
 
 
-def _clip(role: str, recording: Recording) -> Clip:
-    samples, rate = recording
-    start = samples[: CLIP_SECONDS * rate]
+def _clip(role: str, excerpts: Excerpts) -> Clip:
+    samples, rate = excerpts.played
     return Clip(
         role=role,
         colour=media.COLOURS[role],
-        seconds=len(start) / rate,
-        shortened=len(start) < len(samples),
-        spectrogram=media.spectrogram((start, rate)),
-        pitch_path=media.pitch_path((start, rate)),
-        sound=media.sound((start, rate)),
+        seconds=len(samples) / rate,
+        shortened=len(samples) < len(excerpts.measured[0]),
+        spectrogram=media.spectrogram(excerpts.played),
+        pitch_path=media.pitch_path(excerpts.played),
+        sound=media.sound(excerpts.played),
     )

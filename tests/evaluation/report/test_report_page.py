@@ -111,7 +111,14 @@ def test_a_large_folder_is_sampled_and_cut_short(tmp_path):
     conversion = read_conversion(Places(*[str(tmp_path)] * 3))
     first, *_, last = conversion.sentences
     assert (conversion.total, len(conversion.sentences), last.name) == (120, 50, "119")
-    assert len(first.converted[0]) == LONGEST_SECONDS * 8000
+    assert len(first.converted.measured[0]) == LONGEST_SECONDS * 8000
+
+
+def test_the_measures_hear_the_end_of_a_long_recording(tmp_path):
+    halves = [np.resize(utterance(f0), 40 * 16000) for f0 in (100, 225)]
+    soundfile.write(path := tmp_path / "long.wav", np.concatenate(halves), 16000)
+    page = ivc("report", "--input", path, "--target", path, path, "-").stdout.decode()
+    assert 135 < int(re.search(r"s is (\d+) Hz", page)[1]) < 165
 
 
 @pytest.mark.parametrize(
