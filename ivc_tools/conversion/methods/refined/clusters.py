@@ -15,10 +15,10 @@ from ivc_tools.conversion.methods.refined.estimators import nearest
 from ivc_tools.conversion.methods.refined.exemplars import search_keys
 from ivc_tools.conversion.methods.refined.frames import REACH, EnvelopeFrames
 
-_FRAMES_A_CLUSTER = 20
+_FRAMES_A_CLUSTER = 16  # with half as many, words start to come back
 _FEWEST = 8  # frames; a smaller cluster is shared out among the others
 _ROUNDS = 6
-_RANK = 6
+_RANK = 8  # or half the frames, if that is less: all their axes would give them back exactly
 _MOTION_ORDER = 24
 
 
@@ -60,7 +60,7 @@ def summarise(frames: EnvelopeFrames, band: Band) -> Clusters:
     axes = np.zeros((len(members), _RANK, vectors.shape[1]), np.float16)
     for k, rows in enumerate(members):
         means[k] = vectors[rows].mean(axis=0)
-        leading = _principal_axes(vectors[rows] - means[k])[:_RANK]
+        leading = _principal_axes(vectors[rows] - means[k])[: min(_RANK, len(rows) // 2)]
         axes[k, : len(leading)] = leading
     counts = np.array([len(rows) for rows in members], np.int64)
     return Clusters(counts, np.array([frames.voiced[x[0]] for x in members], bool), means, axes)

@@ -23,6 +23,7 @@ from ivc_tools.models.model import Model
 
 # In frames of speech, 100 a second.
 _ENOUGH_SOURCE = 1500  # to hold the language's sounds; fewer are padded with synthetic ones
+_MOST_SYNTHETIC = 600  # more would outvote the source's own
 _WARP_RELEVANCE = 300  # have as much say in the warp as the prior has
 _SOURCE_RELEVANCE = 40  # with so few of either speaker's, the learnt map counts for half
 _TARGET_RELEVANCE = 100
@@ -75,7 +76,7 @@ def learn(
 
     # Alignment takes both speakers to have made the same sounds. One short sentence has not.
     if len(x) < _ENOUGH_SOURCE:
-        borrowed = subsample(y, _ENOUGH_SOURCE - len(x))
+        borrowed = subsample(y, min(_ENOUGH_SOURCE - len(x), _MOST_SYNTHETIC))
         synthetic = adapted_means.reversed().convert(borrowed.envelopes, band, -alpha)
         x = join([x, borrowed.with_envelopes(synthetic)])
 
