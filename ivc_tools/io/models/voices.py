@@ -11,6 +11,8 @@ from ivc_tools.conversion.methods.refined.band import Band
 from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames
 from ivc_tools.conversion.methods.refined.speaker import from_frames
 from ivc_tools.conversion.voice import Voice
+from ivc_tools.dsp.spectra import GRID
+from ivc_tools.errors import IvcError, blaming
 from ivc_tools.io.models.stored import load
 
 
@@ -23,6 +25,10 @@ class EnvelopesInOrder:
     band: Band
     latent: Floats
 
+    def __post_init__(self) -> None:
+        if self.envelopes.shape != (*self.f0.shape, len(GRID)):
+            raise IvcError("is damaged: its frames do not fit together; make or copy it again")
+
 
 def load_voice(path: str | Path) -> Voice:
     """Parts for methods that this installation lacks are left out."""
@@ -34,7 +40,8 @@ def load_voice(path: str | Path) -> Voice:
     voice = load(path, Voice, part_types)
     if isinstance(old := voice.parts.get("refined"), EnvelopesInOrder):
         frames = EnvelopeFrames(old.envelopes, old.f0)
-        voice.parts["refined"] = from_frames(frames, old.band, old.latent)
+        with blaming(path):
+            voice.parts["refined"] = from_frames(frames, old.band, old.latent)
     return voice
 
 

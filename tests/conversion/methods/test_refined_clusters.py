@@ -60,3 +60,12 @@ def test_enrolling_a_released_voice_again_drops_its_frames(tmp_path):
     ivc("enroll", old, tmp_path / "new.voice")
     assert b"EnvelopesInOrder" in ivc("info", old).stdout
     assert b"Clusters" in ivc("info", tmp_path / "new.voice").stdout
+
+
+@pytest.mark.parametrize(("field", "value"), [("means", 500), ("axes", 500), ("counts", 2**40)])
+def test_a_damaged_voice_is_refused_by_name(sentence, tmp_path, field, value):
+    voice = api.enroll([(sentence[0], 16000)])
+    getattr(voice.parts["refined"].clusters, field).flat[3] = value
+    api.save(tmp_path / "bad.voice", voice)
+    with pytest.raises(api.IvcError, match=r"bad\.voice: is damaged"):
+        api.load_voice(tmp_path / "bad.voice")

@@ -10,6 +10,7 @@ from ivc_tools.arrays import Floats
 from ivc_tools.dsp.ltas import unwarp
 from ivc_tools.dsp.sampling import interpolation
 from ivc_tools.dsp.spectra import GRID, RATE, WIDTHS
+from ivc_tools.errors import IvcError
 
 _NARROWEST = 3000.0  # Hz
 _ROLL_OFF = 0.93  # of the Nyquist frequency: where a resampler's own filter begins
@@ -25,6 +26,10 @@ class Band:
 
     start: int
     stop: int
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.start < len(GRID) // 4 < self.stop <= len(GRID):
+            raise IvcError("is damaged: its band is out of range; make or copy it again")
 
     def __and__(self, other: "Band") -> "Band":
         return Band(max(self.start, other.start), min(self.stop, other.stop))

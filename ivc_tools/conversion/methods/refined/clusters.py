@@ -13,7 +13,8 @@ from ivc_tools.arrays import Bools, Floats, Ints
 from ivc_tools.conversion.methods.refined.band import Band
 from ivc_tools.conversion.methods.refined.estimators import nearest
 from ivc_tools.conversion.methods.refined.exemplars import search_keys
-from ivc_tools.conversion.methods.refined.frames import REACH, EnvelopeFrames
+from ivc_tools.conversion.methods.refined.frames import REACH, EnvelopeFrames, require_envelopes
+from ivc_tools.errors import IvcError
 
 _FRAMES_A_CLUSTER = 16  # with half as many, words start to come back
 _FEWEST = 8  # frames; a smaller cluster is shared out among the others
@@ -30,6 +31,20 @@ class Clusters:
     voiced: Bools  # [K]
     means: Floats  # [K, D]
     axes: Floats  # [K, rank, D], each as long as the deviation along it
+
+    def require_intact(self, band: Band, most_frames: int) -> None:
+        count, points = len(self.counts), len(band.hertz)
+        width = 1 + points + 2 * band.cosines(_MOTION_ORDER).shape[1]
+        shapes = [array.shape for array in (self.counts, self.voiced, self.means, self.axes)]
+        if (
+            shapes != [(count,), (count,), (count, width), (count, _RANK, width)]
+            or self.counts.min(initial=1) < 1
+            or self.counts.sum(dtype=float) > most_frames
+        ):
+            raise IvcError("is damaged: its clusters do not fit together; make or copy it again")
+        for vectors in (self.means, self.axes):
+            require_envelopes(vectors[..., : 1 + points])
+            require_envelopes(vectors[..., 1 + points :] / points)
 
     def draw(self, band: Band) -> EnvelopeFrames:
         """As many frames as there were, with exactly each cluster's mean and covariance."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ivc_tools.arrays import Bools, Floats, Ints
+from ivc_tools.errors import IvcError
 
 FLOOR = -11.0  # 96 dB below the speech level: digital silence is held here
 REACH = 3  # frames: how far a frame's context lies, on each side
@@ -67,6 +68,12 @@ def subsample(frames: EnvelopeFrames, most: int) -> EnvelopeFrames:
     run = min(100, most) if frames.motion is None else 1
     starts = np.linspace(0, len(frames) - run, most // run).astype(np.intp)
     return frames[(starts[:, None] + np.arange(run)).ravel()]
+
+
+def require_envelopes(envelopes: Floats) -> None:
+    """Refuse what no speech gives, and only a damaged file can."""
+    if np.abs(envelopes).max(initial=0) > 1 - FLOOR:
+        raise IvcError("is damaged: its envelopes are out of range; make or copy it again")
 
 
 def speech_level(energy: Floats, voiced: Bools) -> float:

@@ -12,6 +12,7 @@ from ivc_tools.conversion.methods.refined.frames import (
     FLOOR,
     EnvelopeFrames,
     join,
+    require_envelopes,
     speech_level,
     subsample,
 )
@@ -30,6 +31,9 @@ class SpeakerEnvelopes:
     band: Band
     latent: Floats  # ŷ, for the prior
 
+    def __post_init__(self) -> None:
+        self.clusters.require_intact(self.band, MOST_FRAMES)
+
     def frames(self, band: Band) -> EnvelopeFrames:
         """Drawn frames within a part of the band, with the speech level in that part at zero."""
         part = band.within(self.band)
@@ -40,6 +44,7 @@ class SpeakerEnvelopes:
 
 def from_frames(frames: EnvelopeFrames, band: Band, latent: Floats) -> SpeakerEnvelopes:
     """From consecutive frames on the whole of `GRID`."""
+    require_envelopes(frames.envelopes)
     inside = frames.with_envelopes(frames.envelopes[:, band.points].astype(np.float32))
     return SpeakerEnvelopes(summarise(subsample(inside, MOST_FRAMES), band), band, latent)
 
