@@ -17,7 +17,7 @@ _LIFTER = 0.3  # cepstrum k weighs (k / 5) to this power, so formants count for 
 _CONTEXT = {-2: 0.6, 0: 1.0, 2: 0.6}  # frames, and their weights
 _VOICING_WEIGHT = 3.0
 _PITCH_WEIGHT = 25.0  # the lowest harmonics are right only in frames of nearly the same F0
-_VARIANCE = 4.0  # of the kernel: similar frames share the vote
+_VARIANCE = 6.0  # of the kernel: similar frames share the vote
 # The pull is what makes the voice the target's, and also what can turn one phoneme into another.
 _LONGEST_PULL = 3.5  # a longer one means that the target never made this sound
 _CONSONANT_SHARE = 0.4  # of the pull: consonants carry more of the words and less of the voice
@@ -29,13 +29,12 @@ _REACH = 1  # frames on each side over which the pull is smoothed
 class Exemplars:
     keys: Floats  # [M, D]
     envelopes: Floats  # [M, points]
-    variance: float = 6.0  # in a mapping that does not state it
 
     def apply(self, frames: EnvelopeFrames, band: Band, pitch_centre: float) -> EnvelopeFrames:
         keys = search_keys(frames, band, pitch_centre)
         blocks = (keys[start : start + BLOCK] for start in range(0, len(keys), BLOCK))
         nearby = np.concatenate(
-            [gaussian_posteriors(b, self.keys, self.variance) @ self.envelopes for b in blocks]
+            [gaussian_posteriors(b, self.keys, _VARIANCE) @ self.envelopes for b in blocks]
         )
         pull = nearby - frames.envelopes
         length = np.linalg.norm(pull @ band.cosines(_ORDER), axis=1)
@@ -49,7 +48,7 @@ class Exemplars:
 
 def collect_exemplars(target: EnvelopeFrames, band: Band, pitch_centre: float) -> Exemplars:
     chosen = subsample(target, _MOST)
-    return Exemplars(search_keys(chosen, band, pitch_centre), chosen.envelopes, _VARIANCE)
+    return Exemplars(search_keys(chosen, band, pitch_centre), chosen.envelopes)
 
 
 def search_keys(frames: EnvelopeFrames, band: Band, pitch_centre: float) -> Floats:
