@@ -36,9 +36,10 @@ $(READY): pyproject.toml
 	$(BIN)/python -m compileall -q ivc_tools
 	touch $@
 
-model: $(READY) ## Train the built-in model again, on BACKGROUND.
+model: $(READY) ## Train the built-in model, networks and voices again, on BACKGROUND.
 	recipes/app/run.sh --background "$(BACKGROUND)" --exp $(EXP)/default --stop-stage 5
 	cp $(EXP)/default/model/extractor.mdl $(EXP)/default/model/plda.mdl ivc_tools/data/
+	$(BIN)/python -m ivc_tools.training --held-out conf/held-out-speakers "$(BACKGROUND)"
 
 experiments: $(READY) ## Redraw the paper's figures on CORPUS. MODEL=DIR if not the built-in one.
 	$(IVC) run-experiments $(if $(MODEL),--model "$(MODEL)") --background "$(BACKGROUND)" \

@@ -7,6 +7,7 @@ from support import ROOT, ivc, refused
 from voices import DEMO
 
 from ivc_tools import api
+from ivc_tools.conversion.methods.refined import envelope_map
 from ivc_tools.evaluation.measures.distortion import analyse, compare
 
 RELEASES = sorted((ROOT / "tests/released").iterdir())
@@ -24,8 +25,11 @@ def test_models_statistics_and_tables(folder, tmp_path):
 
 @each_release
 @pytest.mark.parametrize("method", ["refined", "ivector", "vtln"])
-def test_voices_and_mappings_give_the_audio_that_their_release_gave(folder, method, tmp_path):
+def test_voices_and_mappings_give_the_audio_that_their_release_gave(
+    folder, method, tmp_path, monkeypatch
+):
     """METHOD.flac is that release's conversion of the sentence, by the mapping of these voices."""
+    monkeypatch.setattr(envelope_map, "_ENOUGH_TARGET", 0)  # add nothing to these short voices
     voices = (api.load_voice(folder / f"{name}.voice") for name in ("john", "ljspeech"))
     stored = api.load_mapping(folder / f"{method}.mapping")
     api.save(tmp_path / "again", stored)
@@ -33,18 +37,15 @@ def test_voices_and_mappings_give_the_audio_that_their_release_gave(folder, meth
     expected, _ = soundfile.read(folder / f"{method}.flac")
     expected *= sentence[0].std() / expected.std()  # 0.1.0 let the paper's methods change the level
     mappings = [stored, api.load_mapping(tmp_path / "again"), api.learn(*voices, method)]
-    if (
-        method == "refined"
-    ):  # whose voices are summarised as they are read, and so give other frames
-        learnt = api.convert(*sentence, mappings.pop())
-        before, after = (
-            compare(analyse(expected, 16000), analyse(x, 16000)) for x in (sentence[0], learnt)
-        )
-        assert after.mcd_db < 0.4 * before.mcd_db, (before, after)
-        assert after.log_f0_rmse < 0.05
-    for mapping in mappings:
-        # Rounding alone moves `ivector` by 0.004 on a processor without AVX2.
-        assert relative_error(api.convert(*sentence, mapping), expected) < 1e-2
+    for output in (api.convert(*sentence, mapping) for mapping in mappings):
+        if method == "refined":  # whose filter has changed: the sound is alike, but not the samples
+            before, after = (
+                compare(analyse(expected, 16000), analyse(x, 16000)) for x in (sentence[0], output)
+            )
+            assert after.mcd_db < 0.4 * before.mcd_db, (before, after)
+            assert after.log_f0_rmse < 0.05
+        else:  # Rounding alone moves `ivector` by 0.004 on a processor without AVX2.
+            assert relative_error(output, expected) < 1e-2
 
 
 @each_release

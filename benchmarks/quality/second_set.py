@@ -1,6 +1,6 @@
-"""Lay out a second test set, of LibriSpeech readers, in the shape of the first.
+"""Lay out a test set of LibriSpeech readers, in the shape of the first.
 
-    python benchmarks/quality/second_set.py BACKGROUND OUT
+    python benchmarks/quality/second_set.py BACKGROUND OUT [second | held-back]
 
 Each reader's 25 utterances give 4 to `test`, and the rest in turn to `enrol-a` and `enrol-b`.
 """
@@ -10,13 +10,16 @@ from pathlib import Path
 
 import soundfile
 
-WOMEN = ("ls121", "ls1462", "ls1988", "ls237", "ls2412")
-MEN = ("ls1089", "ls1272", "ls174", "ls2428", "ls260")
+READERS = {  # women, and men
+    "second": ("ls121 ls1462 ls1988 ls237 ls2412", "ls1089 ls1272 ls174 ls2428 ls260"),
+    "held-back": ("ls1867 ls226 ls6313 ls700 ls7859", "ls1255 ls3170 ls3752 ls4572 ls5639"),
+}
 TEST_UTTERANCES = 4
 
 
-def main(background: Path, out: Path) -> None:
-    for speaker in WOMEN + MEN:
+def main(background: Path, out: Path, name: str = "second") -> None:
+    women, men = map(str.split, READERS[name])
+    for speaker in women + men:
         files = sorted((background / speaker).iterdir())
         test = files[2::6][:TEST_UTTERANCES]
         rest = [path for path in files if path not in test]
@@ -28,7 +31,7 @@ def main(background: Path, out: Path) -> None:
     pairs = [
         f"{sources[k]} {targets[(k + step) % len(targets)]}\n"
         for sources, targets, step in (
-            (WOMEN, WOMEN, 2), (WOMEN, MEN, 0), (MEN, WOMEN, 1), (MEN, MEN, 2)
+            (women, women, 2), (women, men, 0), (men, women, 1), (men, men, 2)
         )
         for k in range(3)
     ]  # fmt: skip
@@ -36,4 +39,4 @@ def main(background: Path, out: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), *sys.argv[3:])

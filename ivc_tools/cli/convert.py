@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     type=SPEAKER,
     metavar="AUDIO",
     multiple=True,
-    help="Who speaks in INPUT. Without it, each input enrolls its own speaker.",
+    help="Who speaks in INPUT. Without it, the inputs enroll their own speakers.",
 )
 @click.option(
     "--target", "targets", type=SPEAKER, metavar="AUDIO", multiple=True, help="Whom to sound like."
@@ -77,11 +77,11 @@ def main(
     from ivc_tools.io.models.voices import load_mapping
     from ivc_tools.pipelines.conversion import (
         AnyConverter,
-        SelfEnrollingConverter,
         convert_files,
         pair_files,
     )
     from ivc_tools.pipelines.enrollment import learn_mapping, read_voice
+    from ivc_tools.pipelines.self_enrollment import SelfEnrollingConverter
 
     chosen = click.get_current_context().get_parameter_source("method") != ParameterSource.DEFAULT
     if mapping and (sources or targets or chosen):

@@ -12,9 +12,6 @@ def main(file: str) -> None:
     FILE may also be statistics or a corpus. A Kaldi model is described as import-kaldi would read
     it. A table or an audio file is read to its end, so this also checks it.
     """
-    from ivc_tools.io.description import describe
+    from ivc_tools.io.description import as_lines, describe
 
-    facts = list(describe(file, chosen_channel()))
-    width = max(len(name) for name, _ in facts)
-    for name, value in facts:
-        click.echo(f"{name:{width}}  {value}")
+    click.echo(as_lines(describe(file, chosen_channel())))

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from ivc_tools.arrays import Floats, Recording
 from ivc_tools.conversion.prosody import PitchProfile, analyse_pitch
 from ivc_tools.conversion.segments import cut_at_pauses
+from ivc_tools.conversion.speech import Speech
 from ivc_tools.dsp.mfcc import extract_mfcc
 from ivc_tools.dsp.pitch import FRAME_SHIFT
 from ivc_tools.dsp.vad import speech_frames
@@ -23,11 +24,12 @@ _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 class Enrollment:
-    """One speaker's utterances, with their pitch."""
+    """One speaker's utterances, less their long pauses and their background, with their pitch."""
 
-    def __init__(self, utterances: Sequence[Recording], model: Model) -> None:
-        self.utterances, self.model = utterances, model
-        self.pitch, self.f0_tracks = analyse_pitch(utterances)
+    def __init__(self, speech: Sequence[Speech], model: Model) -> None:
+        self.speech, self.model = speech, model
+        self.utterances = [(each.voice, each.rate) for each in speech]
+        self.pitch, self.f0_tracks = analyse_pitch(self.utterances)
         self._latent: Floats | None = None  # before Python 3.12, `cached_property` blocks threads
 
     def latent(self) -> Floats:

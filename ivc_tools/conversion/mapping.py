@@ -10,8 +10,9 @@ from ivc_tools.conversion.method import SourceSpeech
 from ivc_tools.conversion.methods import find_method
 from ivc_tools.conversion.prosody import PitchProfile
 from ivc_tools.conversion.segments import in_segments
+from ivc_tools.conversion.speech import find_speech
 from ivc_tools.conversion.voice import Voice
-from ivc_tools.dsp.limiter import as_loud_as
+from ivc_tools.dsp.limiter import as_loud_as, limit
 from ivc_tools.models.identity import UNKNOWN, require_same_model
 from ivc_tools.models.model import Model
 
@@ -51,8 +52,14 @@ class Converter:
         mapping, controls, method = self.mapping, self._controls, find_method(self.mapping.method)
 
         def convert_segment(samples: Floats) -> Floats:
-            pitch = plan_pitch(samples, rate, mapping.source_pitch, mapping.target_pitch, controls)
-            speech = SourceSpeech(samples, rate, *pitch, controls.amount, self._model)
-            return as_loud_as(samples, method.convert(speech, mapping.transform), rate)
+            speech = find_speech(samples, rate)
+            if not speech.seconds:
+                return limit(samples, rate)
+            voice = speech.voice
+            pitch = plan_pitch(voice, rate, mapping.source_pitch, mapping.target_pitch, controls)
+            source = SourceSpeech(voice, rate, *pitch, controls.amount, self._model)
+            converted = as_loud_as(voice, method.convert(source, mapping.transform), rate)
+            change = converted - voice - controls.amount * speech.mingled
+            return limit(samples + speech.in_place(change), rate)
 
         return in_segments(convert_segment, blocks, rate, threads)

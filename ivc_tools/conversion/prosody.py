@@ -13,6 +13,7 @@ _TYPICAL_F0 = 160.0
 _TYPICAL_DEVIATION = 0.18
 # A monotone sample must not blow its jitter up into a melody, nor flatten the other speaker's.
 _LARGEST_STRETCH = 3.0
+_OUTLYING = 2.0  # interquartile ranges from the median
 _OUTPUT_RANGE = (40.0, 1000.0)  # Hz
 
 
@@ -32,11 +33,17 @@ def analyse_pitch(recordings: Iterable[Recording]) -> tuple[PitchProfile, list[F
     nothing = np.zeros(0, np.float32)
     f0_range = find_range(np.concatenate([nothing, *(track_pitch(*each) for each in recordings)]))
     tracks = [track_pitch(samples, rate, f0_range) for samples, rate in recordings]
-    f0 = np.concatenate([nothing, *tracks])
+    return describe_pitch(np.concatenate([nothing, *tracks]), f0_range), tracks
+
+
+def describe_pitch(f0: Floats, f0_range: tuple[float, float] = WIDE_RANGE) -> PitchProfile:
+    """Of the usual voice: not of a stray shout, an octave error, or a bass line behind it."""
     log_f0 = np.log(f0[f0 > 0], dtype=float)
     if len(log_f0) == 0:
-        return PitchProfile(float(np.log(_TYPICAL_F0)), _TYPICAL_DEVIATION, *WIDE_RANGE), tracks
-    return PitchProfile(float(log_f0.mean()), float(log_f0.std()), *f0_range, len(log_f0)), tracks
+        return PitchProfile(float(np.log(_TYPICAL_F0)), _TYPICAL_DEVIATION, *WIDE_RANGE)
+    lower, median, upper = np.percentile(log_f0, [25, 50, 75], method="nearest")
+    usual = log_f0[abs(log_f0 - median) <= _OUTLYING * (upper - lower)]
+    return PitchProfile(float(usual.mean()), float(usual.std()), *f0_range, len(log_f0))
 
 
 def map_pitch(f0: Floats, source: PitchProfile, target: PitchProfile) -> Floats:

@@ -9,6 +9,8 @@ from ivc_tools.conversion.enrollment import Enrollment, require_speech
 from ivc_tools.conversion.method import Speaker
 from ivc_tools.conversion.methods import METHODS, find_method
 from ivc_tools.conversion.prosody import PitchProfile
+from ivc_tools.conversion.speakers import main_speaker
+from ivc_tools.conversion.speech import find_speech
 from ivc_tools.errors import IvcError
 from ivc_tools.models.identity import require_same_model
 from ivc_tools.models.model import Model
@@ -20,6 +22,9 @@ class Voice:
     parts: dict[str, Any]  # each method's `Method.part`, by its name
     model_id: str
     seconds: float  # of audio
+    speech_seconds: float | None = None  # of this speaker's speech in it; format 1 does not say
+    other_seconds: float = 0.0  # of other people's, which was left out
+    noise: float | None = None  # the background's power, as a share of the speech's
 
     def require_fit(self, model: Model, methods: Iterable[str], name: str) -> None:
         """Refuse a voice from another model, or from before one of the methods was added."""
@@ -39,8 +44,14 @@ def enroll(
     *,
     strict: bool = True,
 ) -> Voice:
-    """A voice for some methods. Unless `strict`, any sound will do, and the prior fills in."""
-    enrollment = Enrollment(utterances, model)
+    """A voice for some methods, of whoever speaks most.
+
+    Unless `strict`, all the speech counts, any amount will do, and the prior fills in.
+    """
+    found = [each for x in utterances if (each := find_speech(*x)).seconds]
+    speech = main_speaker(found, model) if strict else found
+    own, everyone = (sum(each.seconds for each in some) for some in (speech, found))
+    enrollment = Enrollment(speech, model)
     if strict:
         require_speech(enrollment.pitch)
     return Voice(
@@ -48,4 +59,7 @@ def enroll(
         parts={name: find_method(name).enroll(enrollment) for name in methods},
         model_id=model.id,
         seconds=sum(len(samples) / rate for samples, rate in utterances),
+        speech_seconds=own,
+        other_seconds=everyone - own,
+        noise=sum(each.noise * each.seconds / own for each in speech),
     )

@@ -17,14 +17,15 @@ _ROUNDS = 4
 def as_loud_as(original: Floats, samples: Floats, rate: int) -> Floats:
     """`samples` at the RMS level of `original`, and within full scale."""
     level = float(samples.std(dtype=float))
-    return limit(samples * (float(original.std(dtype=float)) / level if level else 1), rate)
+    gain = float(original.std(dtype=float)) / level if level else 1
+    return limit(samples * gain, rate, _MOST_MAKE_UP)
 
 
-def limit(samples: Floats, rate: int) -> Floats:
+def limit(samples: Floats, rate: int, most_make_up: float = 1.0) -> Floats:
     """Audio that stays below `CEILING` comes back as it is.
 
     The gain is down only within 10 ms of a peak. That is too quick to be heard as pumping, and too
-    slow to distort a cycle. One steady gain makes up the energy that the peaks lose.
+    slow to distort a cycle. One steady gain may make up the energy that the peaks lose.
     """
     magnitudes = np.abs(samples)
     if magnitudes.max(initial=0) <= CEILING:
@@ -37,6 +38,6 @@ def limit(samples: Floats, rate: int) -> Floats:
     make_up = 1.0
     for _ in range(_ROUNDS):
         gains = smooth(CEILING / np.maximum(held, CEILING / make_up), _ATTACK)
-        make_up = min(make_up * np.sqrt(energies.sum() / (energies @ gains**2)), _MOST_MAKE_UP)
+        make_up = min(make_up * np.sqrt(energies.sum() / (energies @ gains**2)), most_make_up)
     curve = np.interp(np.arange(len(samples)), starts + step / 2, gains)
     return np.asarray(samples * curve, np.float32)

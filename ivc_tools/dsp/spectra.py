@@ -21,7 +21,7 @@ _PERIODS = 3  # in a Hann window of three periods, the power does not depend on 
 _SIZE = 1024
 _UNVOICED_F0 = 160.0  # sets the window and the smoothing where there is no pitch
 _SILENCE = 1e-20  # power
-_RINGING = 0.006  # seconds that the filter's response may last, on each side
+_OVERLAP = 3  # frames of the filter that cover each sample
 _BLOCK = 128  # frames at a time, to stay in cache
 
 
@@ -49,16 +49,16 @@ def measure_envelopes(samples: Floats, f0: Floats) -> Floats:
 def apply_gains(samples: Floats, rate: int, gains: Floats, hertz: Floats) -> Floats:
     """Filter with zero phase by log gains, [T, hertz], one row at each multiple of SHIFT."""
     hop = SHIFT * rate
-    size = 2 * fft.next_fast_len(int(hop + _RINGING * rate), real=True)
+    size = 2 * fft.next_fast_len(int(_OVERLAP * hop / 2), real=True)
     to_bins = interpolation(hertz, fft.rfftfreq(size, 1 / rate))
-    window = hann((np.arange(size) - size // 2) / hop)
-    gains = np.concatenate([gains, gains[-1:]])  # so that the windows cover the last samples
+    window = np.sqrt(hann((np.arange(size) - size // 2) / (_OVERLAP * hop / 2)) * (2 / _OVERLAP))
+    gains = np.pad(gains, ((1, 2), (0, 0)), "edge")  # so that the windows cover both ends
     output = np.array(samples, np.float32)
     for start in range(0, len(gains), _BLOCK):
         change = np.exp(gains[start : start + _BLOCK] @ to_bins) - 1
-        centres = (start + np.arange(len(change))) * hop
+        centres = (start - 1 + np.arange(len(change))) * hop
         spectra = fft.rfft(frames_at(samples, centres, size) * window)
-        add_frames(output, centres, fft.irfft(spectra * change))
+        add_frames(output, centres, fft.irfft(spectra * change) * window)
     return output
 
 

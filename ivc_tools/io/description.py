@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ivc_tools.arrays import Posteriors
+from ivc_tools.conversion.voice import Voice
 from ivc_tools.errors import IvcError
 from ivc_tools.io.audio.decoding import audio_header, stream_audio
 from ivc_tools.io.audio.finding import is_media
@@ -17,6 +18,7 @@ from ivc_tools.io.datadir.utterances import list_utterances
 from ivc_tools.io.kinds import TABLE
 from ivc_tools.io.models.kaldi_models import KaldiModel, read_kaldi_model
 from ivc_tools.io.models.stored import Header, is_stored, load_any, read_header
+from ivc_tools.io.models.voices import load_voice
 from ivc_tools.io.specifiers import split_specifier
 from ivc_tools.io.streams import open_file
 from ivc_tools.io.tables.plain import BINARY_MARK
@@ -30,6 +32,7 @@ from ivc_tools.models.ubm import Ubm
 Facts: TypeAlias = Iterator[tuple[str, object]]
 
 _MODELS = (Ubm, Extractor, Plda)
+_INAUDIBLE = 35  # dB below the speech: the detector cannot measure less
 
 
 def describe(name: str, channel: Channel = MIXED) -> Facts:
@@ -72,8 +75,36 @@ def _model(model: KaldiModel, owner: str = "") -> Facts:
     yield "imported", ubm.imported
 
 
+def describe_voice(voice: Voice) -> Facts:
+    """What a user should check before converting to it."""
+    if voice.speech_seconds is None:
+        yield "audio", f"{voice.seconds:.1f} s"
+    else:
+        yield "speech", f"{voice.speech_seconds:.1f} s, in {voice.seconds:.1f} s of audio"
+    if voice.other_seconds:
+        yield "others", f"{voice.other_seconds:.1f} s of speech, left out"
+    low, usual, high = np.exp(voice.pitch.mean + voice.pitch.deviation * np.array([-1, 0, 1]))
+    yield "pitch", f"{usual:.0f} Hz, mostly from {low:.0f} to {high:.0f} Hz"
+    if part := voice.parts.get("refined"):
+        yield "band", "{:.1f} to {:.1f} kHz".format(*np.divide(part.heard_hertz, 1000))
+    if voice.noise is not None:
+        below = -10 * np.log10(max(voice.noise, 1e-10))
+        yield "noise", f"{below:.0f} dB below the speech" if below < _INAUDIBLE else "negligible"
+
+
+def as_lines(facts: Facts) -> str:
+    rows = list(facts)
+    width = max(len(name) for name, _ in rows)
+    return "\n".join(f"{name:{width}}  {value}" for name, value in rows)
+
+
 def _stored(path: Path) -> Facts:
     header = read_header(path)
+    if header.kind == Voice.__name__:
+        voice = load_voice(path)
+        yield from [("kind", header.kind), *describe_voice(voice)]
+        yield from [("methods", ", ".join(voice.parts)), ("model", voice.model_id)]
+        return
     if header.kind in (cls.__name__ for cls in _MODELS):
         yield from _model(load_any(path, _MODELS))
         return

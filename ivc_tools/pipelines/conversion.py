@@ -1,13 +1,10 @@
 """Conversion from file to file: of one recording, a folder of them, or a table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
-from ivc_tools.conversion.controls import Controls
-from ivc_tools.conversion.enrollment import sample_speech
-from ivc_tools.conversion.mapping import Converter, learn
-from ivc_tools.conversion.voice import Voice, enroll
+from ivc_tools.conversion.mapping import Converter
 from ivc_tools.errors import IvcError
 from ivc_tools.io.audio.decoding import AudioStream, audio_opener
 from ivc_tools.io.audio.encoding import write_converted
@@ -17,27 +14,8 @@ from ivc_tools.io.audio.track import Channel
 from ivc_tools.io.datadir.utterances import Utterance, Utterances
 from ivc_tools.io.kinds import CONVERTED_AUDIO
 from ivc_tools.io.overwrite import Destination
-from ivc_tools.models.model import Model
 from ivc_tools.pipelines.batch import run_batch
-
-SELF_ENROLLMENT_SECONDS = 120.0
-
-
-@dataclass(frozen=True, eq=False)
-class SelfEnrollingConverter:
-    """For an unknown source: each recording enrolls its own speaker, and gets its own mapping."""
-
-    target: Voice
-    method: str
-    controls: Controls
-    model: Model
-
-    def adapted_to(self, audio: AudioStream) -> Converter:
-        speech = sample_speech([audio], SELF_ENROLLMENT_SECONDS)
-        source = enroll(speech, self.model, [self.method], strict=False)
-        mapping = learn(source, self.target, self.method, self.model)
-        return Converter(mapping, self.controls, lambda: self.model)
-
+from ivc_tools.pipelines.self_enrollment import SelfEnrollingConverter
 
 AnyConverter = Converter | SelfEnrollingConverter
 
@@ -84,14 +62,21 @@ def convert_files(
 ) -> None:
     """The threads share out the files, or the segments of a lone file."""
 
-    def convert(pair: tuple[Path, Path]) -> None:
-        stream = audio_opener(pair[0])
-        own = (
-            converter if isinstance(converter, Converter) else converter.adapted_to(stream(channel))
-        )
-        convert_recording(own, stream(channel), pair[1], threads if len(pairs) == 1 else 1)
+    lone = len(pairs) == 1
+    streams = [partial(audio_opener(path), channel) for path, _ in pairs]
+    jobs: Iterable[tuple[int, Converter | IvcError]] = (
+        [(number, converter) for number in range(len(pairs))]
+        if isinstance(converter, Converter)
+        else converter.adapted_to(streams, threads)
+    )
 
-    run_batch(convert, pairs, min(threads, len(pairs)))
+    def convert(job: tuple[int, Converter | IvcError]) -> None:
+        number, own = job
+        if isinstance(own, IvcError):
+            raise own
+        convert_recording(own, streams[number](), pairs[number][1], threads if lone else 1)
+
+    run_batch(convert, jobs, min(threads, len(pairs)))
 
 
 def convert_table(

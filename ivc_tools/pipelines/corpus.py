@@ -30,7 +30,7 @@ from ivc_tools.models.model import Model
 from ivc_tools.parallel import batched, parallel_map
 from ivc_tools.pipelines.batch import run_batch
 from ivc_tools.pipelines.conversion import convert_recording
-from ivc_tools.pipelines.enrollment import read_speech, read_voice
+from ivc_tools.pipelines.enrollment import enroll_speaker, read_speech, read_voice
 
 SPEAKERS_A_THREAD = 8  # are learnt at a time
 
@@ -94,8 +94,10 @@ class CorpusConverter:
         def voice(target: Target) -> Voice:
             if target.voice_file:
                 return read_voice([list_utterances(target.voice_file)], self.model, [self.method])
-            with blaming(f"the target '{target.name}'"):
-                return enroll(read_speech(plan.targets[target.name]), self.model, [self.method])
+            name = f"the target '{target.name}'"
+            with blaming(name):
+                speech = read_speech(plan.targets[target.name])
+            return enroll_speaker(name, speech, self.model, [self.method])
 
         targets = dict.fromkeys(copy.target for copy in plan.copies)
         return dict(zip(targets, parallel_map(voice, targets, self.threads), strict=True))

@@ -7,6 +7,7 @@ from ivc_tools.arrays import Floats, Recording
 from ivc_tools.conversion.enrollment import cut_speech, require_speech, sample_speech
 from ivc_tools.conversion.mapping import Mapping, learn
 from ivc_tools.conversion.prosody import PitchProfile, analyse_pitch
+from ivc_tools.conversion.speech import isolate
 from ivc_tools.conversion.voice import Voice, enroll
 from ivc_tools.dsp.ltas import long_term_spectrum
 from ivc_tools.dsp.sampling import evenly_spaced
@@ -16,6 +17,7 @@ from ivc_tools.io.datadir.utterances import Utterance, Utterances
 from ivc_tools.io.models.stored import is_stored
 from ivc_tools.io.models.voices import load_voice
 from ivc_tools.models.model import Model
+from ivc_tools.progress import log
 
 MOST_UTTERANCES = 2000  # of a speaker's are opened for enrollment: more than it has room for
 
@@ -25,9 +27,11 @@ class WholeSpeech:
     """Every segment of some audio, for a measure. It is decoded anew for each pass."""
 
     wavs: Utterances
+    isolated: bool = False  # from its background, and with silence for its pauses
 
     def __iter__(self) -> Iterator[Recording]:
-        return cut_speech(each.stream() for each in self.wavs)
+        segments = cut_speech(each.stream() for each in self.wavs)
+        return map(isolate, segments) if self.isolated else segments
 
 
 def read_speech(
@@ -47,8 +51,20 @@ def read_voice(sources: Sequence[Utterances], model: Model, methods: Sequence[st
         voice.require_fit(model, methods, stored)
         return voice
     speech = read_speech([each for source in sources for each in source])
-    with blaming(", ".join(names)):
-        return enroll(speech, model, methods)
+    return enroll_speaker(", ".join(names), speech, model, methods)
+
+
+def enroll_speaker(
+    name: str, speech: Sequence[Recording], model: Model, methods: Sequence[str]
+) -> Voice:
+    with blaming(name):
+        voice = enroll(speech, model, methods)
+    if voice.other_seconds:
+        log(
+            f"{name}: seems to hold more than one speaker; took the main one's "
+            f"{voice.speech_seconds:.0f} s of speech, and left out {voice.other_seconds:.0f} s"
+        )
+    return voice
 
 
 def learn_mapping(
@@ -59,7 +75,7 @@ def learn_mapping(
 
 
 def read_pitch(wavs: Utterances) -> PitchProfile:
-    profile, _ = analyse_pitch(WholeSpeech(wavs))
+    profile, _ = analyse_pitch(WholeSpeech(wavs, isolated=True))
     with blaming(wavs.name):
         require_speech(profile)
     return profile

@@ -2,6 +2,7 @@
 
 from ivc_tools.conversion.controls import Controls, plan_pitch
 from ivc_tools.conversion.prosody import PitchProfile
+from ivc_tools.conversion.speech import isolate
 from ivc_tools.dsp.front_end import FrontEnd
 from ivc_tools.dsp.limiter import as_loud_as
 from ivc_tools.dsp.mfcc import extract_mfcc
@@ -32,7 +33,7 @@ def synthesise_table(
     def synthesise(utterance: Utterance) -> None:
         (samples, rate), new_mfcc = utterance.load(), features.table[utterance.key]
         mfcc = extract_mfcc(samples, rate, front_end)
-        pitch = plan_pitch(samples, rate, *pitches, Controls()) if pitches else None
+        pitch = plan_pitch(*isolate((samples, rate)), *pitches, Controls()) if pitches else None
         with blaming(f"{features.table.name}: key '{utterance.key}'"):
             speech = resynthesise(samples, rate, mfcc, new_mfcc, front_end, pitch, warp)
         write_converted(paths[utterance.key], [as_loud_as(samples, speech, rate)], rate)

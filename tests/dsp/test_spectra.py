@@ -36,5 +36,5 @@ def test_a_gain_acts_at_its_own_time_up_to_the_last_sample():
     gains = np.zeros((101, len(GRID)), np.float32)
     gains[50:] = np.log(2)
     output = apply_gains(noise, RATE, gains, GRID)
-    assert snr(noise[:7840], output[:7840]) > 80
-    assert snr(2 * noise[8000:], output[8000:]) > 80
+    assert snr(noise[:7760], output[:7760]) > 80
+    assert snr(2 * noise[8080:], output[8080:]) > 80

@@ -1,5 +1,7 @@
 """Measures read all of their audio, and enrollment draws from the whole of it."""
 
+import re
+
 import numpy as np
 import pytest
 import soundfile
@@ -9,7 +11,6 @@ from voices import utterance
 from ivc_tools.conversion.enrollment import MOST_SECONDS, sample_speech
 from ivc_tools.conversion.prosody import PitchProfile
 from ivc_tools.io.models.stored import load
-from ivc_tools.io.models.voices import load_mapping
 
 RATE = 8000
 
@@ -37,5 +38,6 @@ def test_a_man_and_then_a_woman_are_both_heard(in_tmp_path):
     )
     apart = [float(ivc("measure-ltas", x, "short.wav").stdout) for x in ("long.wav", "man.wav")]
     assert apart[0] < 0.01 * apart[1]
-    ivc("learn-mapping", "--method=vtln", "man.wav", "long.wav", "mapping")
-    assert load_mapping("mapping").target_pitch.mean == pytest.approx(short.mean, abs=0.06)
+    said = ivc("learn-mapping", "--method=vtln", "man.wav", "long.wav", "mapping").stderr
+    taken, left = map(int, re.search(r"one's (\d+) s of speech, and left out (\d+)", said).groups())
+    assert taken == pytest.approx(left, rel=0.2)

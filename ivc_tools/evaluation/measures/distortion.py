@@ -16,6 +16,7 @@ from scipy.spatial.distance import cdist
 
 from ivc_tools.arrays import Floats, Ints
 from ivc_tools.conversion.prosody import analyse_pitch
+from ivc_tools.conversion.speech import isolate
 from ivc_tools.dsp.ltas import unwarp
 from ivc_tools.dsp.sampling import interpolation
 from ivc_tools.dsp.spectra import GRID, RATE, STRIDE, measure_envelopes, to_analysis_rate
@@ -50,7 +51,7 @@ def analyse(samples: Floats, rate: int) -> Reading:
         raise IvcError(f"is over {LONGEST_SECONDS} s long; cut it into sentences")
     if is_silent(samples):
         raise IvcError("is silent; give speech")
-    _, (track,) = analyse_pitch([(samples, rate)])
+    _, (track,) = analyse_pitch([isolate((samples, rate))])
     f0 = track[::STRIDE]
     envelopes = measure_envelopes(to_analysis_rate(samples / np.ptp(samples), rate), f0)
     power = np.trapezoid(np.exp(2 * envelopes), GRID)

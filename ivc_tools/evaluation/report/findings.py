@@ -6,6 +6,7 @@ import numpy as np
 
 from ivc_tools.arrays import Floats, Recording
 from ivc_tools.conversion.prosody import analyse_pitch
+from ivc_tools.conversion.speech import isolate
 from ivc_tools.dsp.ltas import ltas_divergence
 from ivc_tools.errors import IvcError
 from ivc_tools.evaluation.measures.distortion import analyse, compare, is_silent
@@ -121,5 +122,5 @@ def _aligns(recording: Recording) -> bool:
 
 
 def _typical_pitch(recordings: list[Recording]) -> float | None:
-    pitch, _ = analyse_pitch(recordings)
+    pitch, _ = analyse_pitch([*map(isolate, recordings)])
     return float(np.exp(pitch.mean)) if pitch.voiced_frames else None

@@ -13,6 +13,7 @@ from matplotlib.image import imsave
 
 from ivc_tools.arrays import Floats, Recording
 from ivc_tools.conversion.prosody import analyse_pitch
+from ivc_tools.conversion.speech import isolate
 from ivc_tools.dsp.limiter import limit
 from ivc_tools.dsp.ltas import ANALYSIS, mel_ltas
 from ivc_tools.dsp.mfcc import cut_frames, mel, mel_corners, power_spectra
@@ -57,7 +58,7 @@ def pitch_depth(hertz: Floats | float) -> Floats:
 
 def pitch_path(recording: Recording) -> str:
     """The F0 track as an SVG path, in a square of 100 by 100."""
-    _, (f0,) = analyse_pitch([recording])
+    _, (f0,) = analyse_pitch([isolate(recording)])
     points = np.column_stack([np.linspace(0, 100, len(f0)), pitch_depth(f0)])
     runs = (points[first:last:2] for first, last in voiced_runs(f0))
     return "".join("M" + " ".join(f"{x:.2f},{y:.1f}" for x, y in run) for run in runs)

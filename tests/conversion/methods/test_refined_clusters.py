@@ -58,8 +58,8 @@ def test_neither_a_voice_nor_a_mapping_holds_a_frame_or_the_order_of_the_sounds(
 def test_enrolling_a_released_voice_again_drops_its_frames(tmp_path):
     old = ROOT / "tests/released/0.1.0/john.voice"
     ivc("enroll", old, tmp_path / "new.voice")
-    assert b"EnvelopesInOrder" in ivc("info", old).stdout
-    assert b"Clusters" in ivc("info", tmp_path / "new.voice").stdout
+    assert b"Clusters" not in old.read_bytes()
+    assert b"Clusters" in (tmp_path / "new.voice").read_bytes()
 
 
 @pytest.mark.parametrize(("field", "value"), [("means", 500), ("axes", 500), ("counts", 2**40)])

@@ -13,12 +13,14 @@ from vowels import snr
 from ivc_tools import api
 from ivc_tools.conversion.method import SourceSpeech
 from ivc_tools.conversion.methods import refined
+from ivc_tools.conversion.methods.refined import envelope_map, restoration
 from ivc_tools.conversion.methods.refined.band import WHOLE
 from ivc_tools.conversion.methods.refined.speaker import MOST_FRAMES
 from ivc_tools.conversion.prosody import analyse_pitch
 from ivc_tools.conversion.voice import enroll
 from ivc_tools.dsp.pitch import track_pitch
 from ivc_tools.dsp.spectra import measure_envelopes
+from ivc_tools.models.restorer import Posterior, first_guess
 
 LOW, HIGH = (110, 1.0), (210, 1.18)  # F0, and the scale of the formants
 
@@ -50,10 +52,16 @@ def real(shared, part, speaker, count):
     return [soundfile.read(path, dtype="float32") for path in paths]
 
 
-def test_unseen_speech_lands_near_the_target_saying_the_same_and_amount_morphs():
+def test_unseen_speech_lands_near_the_target_saying_the_same_and_amount_morphs(monkeypatch):
+    """These speakers have five vowels and three formants. The priors would make them human."""
+    monkeypatch.setattr(envelope_map, "_ENOUGH_TARGET", 0)
+    monkeypatch.setattr(
+        restoration, "restore", lambda _, x, f0: Posterior(first_guess(x), 0 * x, f0 > 0)
+    )
+    learnt = api.learn(voice.__wrapped__(LOW), voice.__wrapped__(HIGH))
     source, target = (utterance(*speaker, seconds=3, seed=9) for speaker in (LOW, HIGH))
     gaps = [
-        distance(api.convert(source, 16000, mapping(), amount=amount), target)
+        distance(api.convert(source, 16000, learnt, amount=amount), target)
         for amount in (0, 0.5, 1)
     ]
     assert gaps == sorted(gaps, reverse=True)

@@ -13,7 +13,7 @@ from ivc_tools.dsp.spectra import GRID, RATE, WIDTHS
 from ivc_tools.errors import IvcError
 
 _NARROWEST = 3000.0  # Hz
-_ROLL_OFF = 0.93  # of the Nyquist frequency: where a resampler's own filter begins
+ROLL_OFF = 0.93  # of the Nyquist frequency: where a resampler's own filter begins
 _CLIFF = 3.5  # 30 dB, within `_CLIFF_POINTS` and for good: no voice falls so fast
 _CLIFF_POINTS = 5
 _TELEPHONE = (300.0, 4000.0)  # Hz: a band that ends within this may also begin late
@@ -51,6 +51,11 @@ class Band:
         size = self.stop - self.start
         return _cosines(size)[:, : round(order * size / len(GRID))]
 
+    def detail(self, envelopes: Floats, order: int) -> Floats:
+        """What that basis leaves out."""
+        cosines = self.cosines(order)
+        return np.asarray(envelopes - envelopes @ cosines @ cosines.T)
+
     def energy(self, envelopes: Floats) -> Floats:
         """Each frame's log RMS amplitude within the band, [T]."""
         widths = WIDTHS[self.points]
@@ -66,12 +71,13 @@ class Band:
 
 
 WHOLE = Band(0, len(GRID))
+WIDEST = Band(0, int(np.searchsorted(GRID, ROLL_OFF * RATE / 2)))  # that a recording can hold
 
 
 def find_band(envelopes: Floats, rate: int) -> Band:
     """The band of a recording, which may once have had a lower rate than it has now."""
     peaks = 0.5 * np.log(np.mean(np.exp(2 * envelopes), axis=0))  # a mean of power
-    stop = int(np.searchsorted(GRID, _ROLL_OFF * min(rate, RATE) / 2))
+    stop = int(np.searchsorted(GRID, ROLL_OFF * min(rate, RATE) / 2))
     beyond = np.maximum.accumulate(peaks[::-1])[::-1]
     fall = beyond[:-_CLIFF_POINTS] - beyond[_CLIFF_POINTS:]
     cliffs = np.flatnonzero((fall > _CLIFF) & (GRID[_CLIFF_POINTS:] > _NARROWEST))

@@ -11,7 +11,7 @@ import numpy as np
 
 from ivc_tools.arrays import Bools, Floats, Ints
 from ivc_tools.conversion.methods.refined.band import Band
-from ivc_tools.conversion.methods.refined.estimators import nearest
+from ivc_tools.conversion.methods.refined.estimators import closest
 from ivc_tools.conversion.methods.refined.exemplars import search_keys
 from ivc_tools.conversion.methods.refined.frames import REACH, EnvelopeFrames, require_envelopes
 from ivc_tools.errors import IvcError
@@ -88,11 +88,11 @@ def _cluster(keys: Floats) -> list[Ints]:
     keys = keys - keys.mean(axis=0)
     centres = keys[_FRAMES_A_CLUSTER // 2 :: _FRAMES_A_CLUSTER]
     for _ in range(_ROUNDS):
-        members = _groups(nearest(keys, centres)[0])
+        members = _groups(closest(keys, centres))
         centres = np.stack([keys[rows].mean(axis=0) for rows in members if len(rows) >= _FEWEST])
-    members = _groups(nearest(keys, centres)[0])
+    members = _groups(closest(keys, centres))
     centres = np.stack([centres[k] for k, rows in enumerate(members) if len(rows) >= _FEWEST])
-    return _groups(nearest(keys, centres)[0])  # in which none can have shrunk
+    return _groups(closest(keys, centres))  # in which none can have shrunk
 
 
 def _groups(labels: Ints) -> list[Ints]:

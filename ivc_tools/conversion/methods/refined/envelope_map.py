@@ -1,6 +1,7 @@
 """Learning a pair's map of envelopes, and applying it."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -10,26 +11,37 @@ from ivc_tools.conversion.method import Speaker
 from ivc_tools.conversion.methods.refined.adaptation import AdaptedMeans, adapt_prior
 from ivc_tools.conversion.methods.refined.alignment import WARPS, pair_frames, warp_costs
 from ivc_tools.conversion.methods.refined.band import Band
+from ivc_tools.conversion.methods.refined.completion import complete
 from ivc_tools.conversion.methods.refined.estimators import covariance
 from ivc_tools.conversion.methods.refined.exemplars import Exemplars, collect_exemplars
 from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames, join, subsample
 from ivc_tools.conversion.methods.refined.prior import Prior
 from ivc_tools.conversion.methods.refined.regression import Regression, fit_regression, liftered
-from ivc_tools.conversion.methods.refined.speaker import SpeakerEnvelopes
+from ivc_tools.conversion.methods.refined.speaker import (
+    SpeakerEnvelopes,
+    nothing_hidden,
+    require_hidden,
+)
 from ivc_tools.conversion.methods.refined.transport import TransportMap, fit_transport
+from ivc_tools.conversion.methods.refined.treble import measure_treble, require_treble, treble_gains
 from ivc_tools.conversion.prosody import map_pitch
 from ivc_tools.errors import IvcError
 from ivc_tools.models.model import Model
 
 # In frames of speech, 100 a second.
 _ENOUGH_SOURCE = 1500  # to hold the language's sounds; fewer are padded with synthetic ones
+_ENOUGH_TARGET = 1800  # fewer are completed from the built-in voices
 _MOST_SYNTHETIC = 600  # more would outvote the source's own
 _WARP_RELEVANCE = 300  # have as much say in the warp as the prior has
 _SOURCE_RELEVANCE = 40  # with so few of either speaker's, the learnt map counts for half
 _TARGET_RELEVANCE = 100
 
+_HIGHEST = 1.5  # times the target's pitch: above it, the regression would be guessing
 _LAST_TRANSPORT_GAIN = 1.15  # a little over one, since the filter smooths once more
 _MEASUREMENT_VARIANCE = 0.01
+_COARSE_ORDER = (
+    14  # cepstra: in a band that the target's recording hid, finer ones stay the source's
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,16 +57,26 @@ class EnvelopeMap:
     last_transport: TransportMap
     adapted_means: AdaptedMeans
     learnt_weight: float  # the share of the learnt map; the adapted means' conversion has the rest
+    hidden: Floats = field(default_factory=nothing_hidden)  # the target's
+    treble: Floats = field(default_factory=lambda: measure_treble([]))  # gains, [2, n]
+
+    def __post_init__(self) -> None:
+        require_hidden(self.hidden)
+        require_treble(self.treble)
 
     def map(self, frames: EnvelopeFrames) -> Floats:
         """The target's envelopes for source envelopes, at the pitch that they are to have."""
         band, centre = self.band, self.pitch_centre
+        frames = replace(frames, f0=np.minimum(frames.f0, _HIGHEST * math.exp(centre)))
         warped = frames.transformed(partial(band.warp, alpha=self.alpha))
         predicted = warped.with_envelopes(self.regression.predict(warped, band, centre))
         detailed = _with_detail(self.first_transport.apply(predicted), warped, band)
         learnt = self.last_transport.apply(self.exemplars.apply(detailed, band, centre))
+        learnt = self.exemplars.sharpen(learnt, band, centre)
         backoff = self.adapted_means.convert(frames.envelopes, band, self.alpha)
-        return backoff + self.learnt_weight * (learnt.envelopes - backoff)
+        mapped = backoff + self.learnt_weight * (learnt.envelopes - backoff)
+        own = band.detail(warped.envelopes, _COARSE_ORDER)
+        return np.asarray(mapped + self.hidden[band.points] * own)
 
 
 def learn(
@@ -66,14 +88,17 @@ def learn(
     """
     if len(target.part.clusters.counts) == 0:
         raise IvcError("the target's audio is silent; give a sentence or more")
-    band, centre = source.part.band & target.part.band, target.pitch.mean
-    x, y = source.part.frames(band), target.part.frames(band)
+    band, centre = (source.part.heard or source.part.band) & target.part.band, target.pitch.mean
+    x, y = source.part.as_recorded().frames(band), target.part.frames(band)
     x = replace(x, f0=map_pitch(x.f0, source.pitch, target.pitch))
     prior = Prior(model, source.part.latent, target.part.latent) if model else None
     adapted_means = adapt_prior(prior, x, y, band)
     alpha = _choose_warp(x, y, adapted_means, band)
     learnt_weight = 1 / (1 + _SOURCE_RELEVANCE / max(len(x), 1) + _TARGET_RELEVANCE / len(y))
 
+    heard = len(y)
+    if model and heard < _ENOUGH_TARGET:
+        y = join([y, complete(y, target.pitch, band, _ENOUGH_TARGET - heard)])
     # Alignment takes both speakers to have made the same sounds. One short sentence has not.
     if len(x) < _ENOUGH_SOURCE:
         borrowed = subsample(y, min(_ENOUGH_SOURCE - len(x), _MOST_SYNTHETIC))
@@ -85,7 +110,7 @@ def learn(
     regression = fit_regression(warped, rows, y[partners], band, centre)
     predicted = warped.with_envelopes(regression.predict(warped, band, centre))
     first_transport = fit_transport(predicted, y, band)
-    exemplars = collect_exemplars(y, band, centre)
+    exemplars = collect_exemplars(y, heard, band, centre)
     detailed = _with_detail(first_transport.apply(predicted), warped, band)
     last_transport = fit_transport(
         exemplars.apply(detailed, band, centre), y, band, _LAST_TRANSPORT_GAIN
@@ -102,6 +127,8 @@ def learn(
         last_transport=last_transport,
         adapted_means=adapted_means,
         learnt_weight=learnt_weight,
+        hidden=target.part.hidden,
+        treble=treble_gains(source.part.treble, target.part.treble),
     )
 
 

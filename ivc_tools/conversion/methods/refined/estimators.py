@@ -22,6 +22,14 @@ def nearest(first: Floats, second: Floats) -> tuple[Ints, Ints]:
     return forward, backward
 
 
+def closest(queries: Floats, points: Floats) -> Ints:
+    """The first result of `nearest`, in half its time."""
+    left = np.column_stack([queries, np.full(len(queries), -1, np.float32)])
+    right = np.vstack([points.T, _half_squares(points)])
+    blocks = (left[start : start + BLOCK] for start in range(0, len(left), BLOCK))
+    return np.concatenate([(block @ right).argmax(axis=1) for block in blocks])
+
+
 def _half_squares(rows: Floats) -> Floats:
     return np.asarray(np.einsum("nd,nd->n", rows, rows) / 2)
 
@@ -40,7 +48,7 @@ def kmeans(points: Floats, count: int, rounds: int = 8) -> Floats:
     """K-means centres, from evenly spread rows."""
     centres = points[np.linspace(0, len(points) - 1, count).astype(np.intp)]
     for _ in range(rounds):
-        members = np.eye(count, dtype=np.float32)[nearest(points, centres)[0]]
+        members = np.eye(count, dtype=np.float32)[closest(points, centres)]
         centres = (members.T @ points + centres) / (members.sum(axis=0) + 1)[:, None]
     return centres
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from ivc_tools.arrays import Floats
 from ivc_tools.conversion.method import SourceSpeech
-from ivc_tools.conversion.methods.refined.band import Band, find_band
+from ivc_tools.conversion.methods.refined.band import WIDEST, Band, find_band
 from ivc_tools.conversion.methods.refined.envelope_map import EnvelopeMap
 from ivc_tools.conversion.methods.refined.frames import FLOOR, EnvelopeFrames, speech_level
+from ivc_tools.conversion.methods.refined.treble import ANCHOR, CENTRES
 from ivc_tools.dsp.psola import change_pitch
 from ivc_tools.dsp.sampling import hann, interpolation, smooth
 from ivc_tools.dsp.spectra import (
@@ -24,7 +25,10 @@ _EDGE = 0.01  # seconds at each end over which conversion fades in
 _ENERGY_SHARE = 0.7  # of the change in a frame's energy that the map asks for
 _ENERGY_LIMITS = (-1.0, 0.4)  # -9 to +3.5 dB: more makes open vowels surge
 _PASSES = 2  # of measuring and filtering: one leaves the formants short of their height
-_GAIN_ORDER = 30  # cepstra: a finer filter rings
+_OVERSHOOT = 1.3  # of each pass, since the measure smooths what the filter does
+# Harmonics this far apart cannot show narrow formants, and a filter would raise noise between them.
+_SPARSE = (200, 320)  # Hz
+_SPARSE_ORDER = 8  # cepstra
 _GAIN_REACH = 2  # frames on each side over which a gain is smoothed
 _GAIN_LIMITS = (-5.0, 4.0)  # -43 to +35 dB
 _FADE = 1.25  # beyond the band, the filter flattens out within this ratio of frequency
@@ -60,12 +64,15 @@ def _synthesise(
     unwarp = partial(band.unwarp, alpha=amount * envelope_map.alpha)
     pitched = change_pitch(samples, rate, f0, new_f0, unwarp=unwarp)
     reference = trial = to_analysis_rate(pitched, rate)
-    cosines, gains = band.cosines(_GAIN_ORDER), np.zeros_like(wanted)
+    gains = np.zeros_like(wanted)
+    treble = envelope_map.treble if band.stop == WIDEST.stop else envelope_map.treble[:, :0]
+    sparse = np.interp(pitch, _SPARSE, (0, 1)).astype(np.float32)[:, None]
     for left in reversed(range(_PASSES)):
         error = wanted - measure_envelopes(trial, pitch)[:, band.points]
-        gains += smooth(error @ cosines @ cosines.T, _GAIN_REACH)
+        error -= sparse * band.detail(error, _SPARSE_ORDER)
+        gains += _OVERSHOOT * smooth(error, _GAIN_REACH)
         np.clip(gains, *_GAIN_LIMITS, out=gains)
-        curves = _whole_filter(gains, wanted, band, pitch, amount)
+        curves = _whole_filter(gains, amount * treble, wanted, band, pitch, amount)
         if left:
             trial = apply_gains(reference, RATE, *curves)
     return apply_gains(pitched, rate, *curves)
@@ -100,19 +107,23 @@ def _complete(envelopes: Floats, inside: slice, envelope_map: EnvelopeMap) -> Fl
 
 
 def _whole_filter(
-    gains: Floats, wanted: Floats, band: Band, pitch: Floats, amount: float
+    gains: Floats, treble: Floats, wanted: Floats, band: Band, pitch: Floats, amount: float
 ) -> tuple[Floats, Floats]:
     """Gains for every frequency, and those frequencies.
 
-    Beyond the band nothing is known of the target, so the sound there only follows each frame's
-    change in loudness.
+    Beyond the band and the treble nothing is known of the target, so the sound there only follows
+    each frame's change in loudness.
     """
-    hertz = np.append(GRID, _FADE * GRID[-1])
-    low, high = band.hertz[[0, -1]]
-    beyond = np.maximum(hertz / high, low / np.maximum(hertz, 1))
+    loudness = (band.energy(wanted) - band.energy(wanted - gains))[:, None]
+    known = band.hertz
+    if treble.size:
+        anchor = gains[:, known > ANCHOR[0]].mean(axis=1, keepdims=True)
+        gains = np.hstack([gains, anchor + smooth(treble[np.sign(pitch).astype(int)], _GAIN_REACH)])
+        known = np.append(known, CENTRES[: treble.shape[1]])
+    hertz = np.union1d(GRID, [*known, _FADE * known[-1]])
+    beyond = np.maximum(hertz / known[-1], known[0] / np.maximum(hertz, 1))
     outside = np.clip((beyond - 1) / (_FADE - 1), 0, 1).astype(np.float32)
-    loudness = band.energy(wanted) - band.energy(wanted - gains)
-    whole = (1 - outside) * (gains @ interpolation(band.hertz, hertz)) + outside * loudness[:, None]
+    whole = (1 - outside) * (gains @ interpolation(known, hertz)) + outside * loudness
     below = np.interp(hertz / np.maximum(pitch, 1)[:, None], _RUMBLE, (1, 0)) * (pitch > 0)[:, None]
     whole -= amount * _RUMBLE_CUT * smooth(below, 1)
     return whole, hertz

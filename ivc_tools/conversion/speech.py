@@ -1,0 +1,117 @@
+"""Finding the speech in a recording, and telling it from what is heard behind it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ivc_tools.arrays import Bools, Floats, Recording
+from ivc_tools.dsp.pitch import voiced_runs
+from ivc_tools.dsp.sampling import interpolation, smooth
+from ivc_tools.dsp.spectra import SHIFT, to_analysis_rate
+from ivc_tools.dsp.stft import HOP, hop_length, istft, stft
+from ivc_tools.models import detector
+
+# Speech is a run of likely frames that has sure ones in or near it. Music is seldom sure.
+_LIKELY, _SURE = 0.4, 0.999
+# In the detector's frames, of 16 ms, on each side.
+_NEAR = 25
+_MARGIN = 4  # around speech; conversion fades in over the outer half
+_STEADY = 90  # over which a background keeps its level
+# What the detector takes for background is partly the voice, in a shout above all. So no more than
+# this much of the usual background's power is taken out, and none if that is faint.
+_MOST_BACKGROUND = 4.0
+_FAINT = 10 ** (-32 / 10)  # of the voice's power
+
+
+@dataclass(frozen=True, eq=False)
+class Speech:
+    """The stretches of a recording that hold speech, end to end."""
+
+    heard: Floats  # as they were recorded
+    voice: Floats  # less their background
+    mingled: Floats  # the part of that background in which some of the voice is left
+    rate: int
+    inside: Bools  # which samples of the recording they are
+    fade: Floats  # 1, but for a slope at each end of a stretch
+    noise: float  # the background's power, as a share of the voice's
+
+    @property
+    def seconds(self) -> float:
+        return len(self.voice) / self.rate
+
+    def only(self, kept: Bools) -> "Speech":
+        """Some of its samples."""
+        inside = self.inside.copy()
+        inside[self.inside] = kept
+        heard, voice, mingled = (each[kept] for each in (self.heard, self.voice, self.mingled))
+        return Speech(heard, voice, mingled, self.rate, inside, self.fade[kept], self.noise)
+
+    def in_place(self, samples: Floats) -> Floats:
+        """Samples that stand for the stretches, each where it was, with silence between."""
+        whole = np.zeros(len(self.inside), np.float32)
+        whole[self.inside] = self.fade * samples
+        return whole
+
+
+def find_speech(samples: Floats, rate: int) -> Speech:
+    samples = np.asarray(samples, np.float32)
+    if len(samples) == 0 or np.ptp(samples) == 0:
+        none = samples[:0]
+        return Speech(none, none, none, rate, np.zeros(len(samples), bool), none, 0)
+    centred = samples - samples.mean()
+    spectra = stft(to_analysis_rate(centred / np.ptp(samples), rate), detector.HOP)
+    power = detector.band_power(spectra)
+    probability, share = detector.detect(power)
+    speaking = _decide(probability)
+
+    gate = smooth(_widen(speaking, _MARGIN - 1).astype(np.float32), 1)
+    instants = np.arange(len(samples), dtype=float) / (HOP * rate)
+    fade = np.interp(instants, np.arange(len(gate)), gate).astype(np.float32)
+    # Whole frames are left out, so that any analysis of the rest falls where it would have.
+    starts = np.rint(np.arange(0, len(samples) - 0.5, SHIFT * rate)).astype(np.intp)
+    kept = np.logical_or.reduceat((fade > 0) & (samples != 0), starts)
+    inside = np.repeat(kept, np.diff(starts, append=len(samples)))
+    noise = 0.0
+    background = mingled = np.zeros_like(samples)
+    if speaking.any():
+        rest, levels = _background(power, 1 - share)
+        levels /= np.mean(np.sum(power * share**2, axis=1)[speaking])
+        noise = float(levels[speaking].mean())
+        if np.percentile(levels[speaking], 80) > _FAINT:
+            background, mingled = _filter(centred, rate, rest, rest - rest * (1 - share) ** 2)
+    heard, background, mingled = samples[inside], background[inside], mingled[inside]
+    return Speech(heard, heard - background, mingled, rate, inside, fade[inside], noise)
+
+
+def isolate(recording: Recording) -> Recording:
+    """The voice alone, with its timing."""
+    speech = find_speech(*recording)
+    return speech.in_place(speech.voice), speech.rate
+
+
+def _decide(probability: Floats) -> Bools:
+    near, speaking = _widen(probability > _SURE, _NEAR), np.zeros(len(probability), bool)
+    for first, last in voiced_runs(probability - _LIKELY):
+        speaking[first:last] = near[first:last].any()
+    return speaking
+
+
+def _widen(marked: Bools, reach: int) -> Bools:
+    return np.asarray(sliding_window_view(np.pad(marked, reach), 2 * reach + 1).any(axis=1))
+
+
+def _background(power: Floats, share: Floats) -> tuple[Floats, Floats]:
+    """The background's gains, [T, bands], and its power, [T]."""
+    levels = np.sum(power * share**2, axis=1) + 1e-20
+    around = sliding_window_view(np.pad(levels, _STEADY, "symmetric"), 2 * _STEADY + 1)
+    allowed = np.minimum(levels, _MOST_BACKGROUND * np.median(around[:, ::6], axis=1))
+    return share * np.sqrt(allowed / levels)[:, None], allowed
+
+
+def _filter(samples: Floats, rate: int, *gains: Floats) -> list[Floats]:
+    """By each set of gains, which are on the detector's frames and bands."""
+    spectra = stft(samples, hop := hop_length(rate))
+    rows = np.rint(np.arange(len(spectra)) * hop / (HOP * rate)).astype(np.intp)
+    to_bins = interpolation(detector.BANDS, np.linspace(0, rate / 2, hop + 1))
+    return [istft(spectra * (x.take(rows, 0, mode="clip") @ to_bins), len(samples)) for x in gains]

@@ -1,0 +1,1 @@
+"""Training the built-in networks, on clean speech that is spoilt on purpose."""
