@@ -4,6 +4,7 @@ SET holds `pairs`, and one folder a speaker in each of `enrol-a`, `enrol-b` and 
 """
 
 import argparse
+import subprocess
 from functools import cache
 from pathlib import Path
 
@@ -13,7 +14,17 @@ import soxr
 from ivc_tools import api
 from ivc_tools.conversion.controls import Controls, plan_pitch
 from ivc_tools.conversion.methods import DEFAULT_METHOD, METHODS, refined
+from ivc_tools.conversion.methods.refined import envelope_map, exemplars, restoration
 from ivc_tools.dsp.psola import change_pitch
+from ivc_tools.models.restorer import Posterior, first_guess
+
+IVC = Path(__file__).parents[2] / "bin/ivc"
+PARTS = {  # what to replace, to leave each one out
+    "restorer": (restoration, "restore", lambda _, x, f0: Posterior(first_guess(x), 0 * x, f0 > 0)),
+    "source-detail": (restoration.Restored, "hidden", envelope_map.nothing_hidden()),
+    "completion": (envelope_map, "_ENOUGH_TARGET", 0),
+    "sharpening": (exemplars.Exemplars, "sharpen", lambda _, frames, *__: frames),
+}
 
 
 def main() -> None:
@@ -22,9 +33,14 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--method", choices=[*METHODS, "no-prior", "pitch"], default=DEFAULT_METHOD)
     parser.add_argument("--sentences", type=int, help="enroll from the first few only")
-    parser.add_argument("--no-source", action="store_true", help="each input enrolls itself")
+    parser.add_argument(
+        "--no-source", choices=["folder", "file"], help="the inputs enroll themselves"
+    )
+    parser.add_argument("--without", choices=PARTS, help="leave out a part of `refined`")
     parser.add_argument("--rate", type=int, help="resample all the audio to this rate first")
     args = parser.parse_args()
+    if args.without:
+        setattr(*PARTS[args.without])
 
     def read(path):
         samples, rate = soundfile.read(path, dtype="float32")
@@ -42,6 +58,12 @@ def main() -> None:
         source, target = line.split()
         folder = args.out / f"{source}-{target}"
         folder.mkdir(parents=True, exist_ok=True)
+        if args.no_source == "folder":
+            options = "--target", args.set / "enrol-b" / target, "--method", args.method
+            subprocess.run(
+                [IVC, "convert", *options, args.set / "test" / source, folder], check=True
+            )
+            continue
         convert = None
         for path in sorted((args.set / "test" / source).iterdir()):
             samples, rate = read(path)

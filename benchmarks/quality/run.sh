@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Rebuild the figures of docs/refined.md. SHARED holds `judge` and `speech/`.
-#   benchmarks/quality/run.sh SHARED WORK [main second sizes channel self pitch no-source rates]
+# Rebuild the figures of docs/refined.md and docs/real-recordings.md. SHARED holds `judge`,
+# `make-set` and `speech/`.
+#   benchmarks/quality/run.sh SHARED WORK [FIGURE...]
 set -euo pipefail
 here=$(dirname "$(readlink -f "$0")")
 shared=$(readlink -f "$1")
@@ -9,6 +10,7 @@ cd "$2"
 shift 2
 vcc=$shared/speech/vcc2016
 python=${PYTHON:-$here/../../.venv/bin/python}
+kinds=(noisy-target room-target phone-target short-target noisy-input)
 
 # score SET NAME JUDGE_OPTIONS [CONVERSION_OPTIONS...]
 score() {
@@ -23,7 +25,14 @@ with_pairs() {
   cat >"$1/pairs"
 }
 
-(($#)) || set -- main second sizes channel self pitch no-source rates
+# harder KIND [CLEAN_SET SEED]: lay it out if need be, and print its name
+harder() {
+  local name=$1-${3:-1}-set
+  [[ -e $name ]] || "$python" "$shared/make-set" "$1" "$name" --set "${2:-$vcc}" --seed "${3:-1}"
+  echo "$name"
+}
+
+(($#)) || set -- main harder held-back damage parts sizes no-source channel pitch
 for figure; do
   echo "# $figure"
   case $figure in
@@ -35,17 +44,43 @@ for figure; do
       echo "# $pairs"
       "$shared/judge" --set $pairs refined
     done
+    score "$vcc" refined-44100 --quick --rate 44100
     ;;
-  second)
-    "$python" "$here/second_set.py" "$shared/speech/background" second-set
-    score second-set second --by-pair
+  harder)
+    for kind in "${kinds[@]}"; do
+      score "$(harder "$kind")" "$kind" ""
+    done
+    ;;
+  held-back)
+    "$python" "$here/second_set.py" "$shared/speech/background" held-back-set held-back
+    score held-back-set held-back ""
+    for kind in "${kinds[@]}"; do
+      score "$(harder "$kind" held-back-set 7)" "held-back-$kind" ""
+    done
+    ;;
+  damage)
+    for kind in codec clipping music; do
+      [[ -e $kind-set ]] || "$python" "$here/damaged_set.py" "$vcc" $kind-set $kind
+      score $kind-set $kind ""
+    done
+    ;;
+  parts)
+    score "$vcc" no-sharpening "" --without sharpening
+    score "$(harder short-target)" no-completion "" --without completion
+    score "$(harder short-target)" no-prior "" --method no-prior
+    score "$(harder phone-target)" no-source-detail "" --without source-detail
+    for kind in noisy-target room-target phone-target; do
+      score "$(harder $kind)" no-restorer-$kind "" --without restorer
+    done
     ;;
   sizes)
-    for n in 1 3 12 24; do
-      for method in refined no-prior; do
-        score "$vcc" $method-$n "" --method $method --sentences $n
-      done
-      score "$vcc" ivector-$n --quick --method ivector --sentences $n
+    for n in 1 3 12; do
+      score "$vcc" refined-$n "" --sentences $n
+    done
+    ;;
+  no-source)
+    for unit in folder file; do
+      score "$vcc" no-source-$unit "" --no-source $unit
     done
     ;;
   channel) # after main
@@ -59,22 +94,10 @@ for figure; do
     done <"$vcc/pairs"
     "$shared/judge" --set flat-set --quick flat-refined flat-real flat-unconverted
     ;;
-  self)
-    awk '{print $1, $1}' "$vcc/pairs" | sort -u | with_pairs self-set
-    score self-set self ""
-    mkdir -p self-input
-    while read -r speaker _; do
-      ln -sfn "$vcc/test/$speaker" "self-input/$speaker-$speaker"
-    done <self-set/pairs
-    "$shared/judge" --set self-set self-input
+  pitch)
+    score "$vcc" pitch "" --method pitch
+    "$python" "$here/pitch.py" "$shared/speech"
     ;;
-  pitch) score "$vcc" pitch "" --method pitch ;;
-  no-source)
-    for method in refined no-prior; do
-      score "$vcc" $method-no-source "" --method $method --no-source
-    done
-    ;;
-  rates) score "$vcc" refined-44100 --quick --rate 44100 ;;
   *)
     echo "run.sh: there is no figure '$figure'" >&2
     exit 2

@@ -22,6 +22,7 @@ _STEADY = 90  # over which a background keeps its level
 # this much of the usual background's power is taken out, and none if that is faint.
 _MOST_BACKGROUND = 4.0
 _FAINT = 10 ** (-32 / 10)  # of the voice's power
+_FADE_STEP = 8  # samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +67,9 @@ def find_speech(samples: Floats, rate: int) -> Speech:
     speaking = _decide(probability)
 
     gate = smooth(_widen(speaking, _MARGIN - 1).astype(np.float32), 1)
-    instants = np.arange(len(samples), dtype=float) / (HOP * rate)
-    fade = np.interp(instants, np.arange(len(gate)), gate).astype(np.float32)
+    instants = np.arange(len(gate)) * (HOP * rate)
+    fade = np.interp(np.arange(0, len(samples), _FADE_STEP), instants, gate).astype(np.float32)
+    fade = np.repeat(fade, _FADE_STEP)[: len(samples)]
     # Whole frames are left out, so that any analysis of the rest falls where it would have.
     starts = np.rint(np.arange(0, len(samples) - 0.5, SHIFT * rate)).astype(np.intp)
     kept = np.logical_or.reduceat((fade > 0) & (samples != 0), starts)

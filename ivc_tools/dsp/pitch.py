@@ -1,5 +1,7 @@
 """F0 tracking: peaks of a centred, normalised cross-correlation, joined by a Viterbi search."""
 
+from functools import reduce
+
 import numpy as np
 import soxr
 from numpy.lib.stride_tricks import sliding_window_view
@@ -174,13 +176,26 @@ def _best_path(frequency: Floats, strength: Floats, unvoiced: Floats) -> Floats:
     local = np.column_stack([strength - unvoiced[:, None], np.zeros(frames, np.float32)])
     gain += local[1:, :, None]
 
-    total = np.empty((frames, candidates + 1))
-    total[0] = local[0]
-    for t in range(frames - 1):
-        np.maximum.reduce(gain[t] + total[t], axis=1, out=total[t + 1])
+    total = _running_best(local[0], gain)
     back = (gain + total[:-1, None, :]).argmax(axis=2).tolist()
     path = [int(total[-1].argmax())]
     for choices in reversed(back):
         path.append(choices[path[-1]])
     states = np.column_stack([frequency, np.zeros(frames, np.float32)])
     return np.asarray(states[np.arange(frames), path[::-1]], np.float32)
+
+
+def _running_best(start: Floats, gain: Floats) -> Floats:
+    """The best score of each state at each frame, [frames, states].
+
+    Two steps make one, by a max-plus product. So every other frame's scores come from a search of
+    half the length, and the frames between them follow all at once.
+    """
+    total = np.empty((len(gain) + 1, len(start)))
+    total[0] = start
+    first, second = gain[::2], gain[1::2]
+    if len(second):
+        paths = (second[:, :, k, None] + first[: len(second), None, k] for k in range(len(start)))
+        total[::2] = _running_best(start, reduce(np.maximum, paths))
+    total[1::2] = reduce(np.maximum, (first + total[:-1:2, None]).transpose(2, 0, 1))
+    return total

@@ -82,11 +82,13 @@ def _grain_spectra(samples: Floats, marks: Floats, periods: Floats) -> NDArray[n
     """The two windowed cycles around each mark, with the mark at time zero, [marks, bins]."""
     half = fft.next_fast_len(int(2 * periods.max()) + 2, real=True)  # twice the room, to warp in
     early = (np.rint(marks) - marks).astype(np.float32)
-    offsets = np.arange(-half, half, dtype=np.float32) + early[:, None]
+    span = min(int(periods.max()) + 2, half)
+    offsets = np.arange(-span, span, dtype=np.float32) + early[:, None]
     reach = periods.astype(np.float32)[:, None]
     window = hann(offsets / np.where(offsets < 0, reach[:-1], reach[1:]))
-    grains = frames_at(samples, marks, 2 * half) * window
-    return _delay(fft.rfft(fft.ifftshift(grains, axes=1)), early)
+    grains = np.zeros((len(marks), 2 * half), np.float32)
+    grains[:, -span:], grains[:, :span] = np.hsplit(frames_at(samples, marks, 2 * span) * window, 2)
+    return _delay(fft.rfft(grains), early)
 
 
 def _delay(spectra: NDArray[np.complex64], samples: Floats) -> NDArray[np.complex64]:

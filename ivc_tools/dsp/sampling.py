@@ -1,6 +1,7 @@
 """Frames cut at any instants and added back, and curves read between their points."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
@@ -28,25 +29,34 @@ def add_frames(samples: Floats, centres: Floats, frames: Floats) -> None:
     """Add frames into `samples`, where `frames_at` would have cut them."""
     size = frames.shape[1]
     starts = np.rint(centres).astype(np.intp) - size // 2
-    for start, frame in zip(starts.tolist(), frames, strict=True):
-        place = samples[max(start, 0) : max(start + size, 0)]
-        place += frame[max(-start, 0) :][: len(place)]
+    first, last = int(starts.min()), int(starts.max()) + size
+    stretch = np.zeros(last - first, np.float32)
+    for start, frame in zip((starts - first).tolist(), frames, strict=True):
+        stretch[start : start + size] += frame
+    inside = samples[max(first, 0) : max(last, 0)]
+    inside += stretch[max(-first, 0) :][: len(inside)]
 
 
 def hann(distance: Floats) -> Floats:
     """A Hann window that is 1 at distance 0, and 0 from ±1 outward."""
-    angle = np.clip(distance, -1, 1).astype(np.float32, copy=False) * np.float32(np.pi)
-    return np.asarray(0.5 + 0.5 * np.cos(angle))
+    angle = np.abs(distance, dtype=np.float32)
+    window = np.cos(np.minimum(angle, 1, out=angle) * np.float32(np.pi / 2))
+    return np.asarray(np.square(window, out=window))
 
 
 def smooth(values: Floats, reach: int) -> Floats:
     """A Hann-weighted mean over `reach` rows on each side, with the end rows held."""
+    weights = _smoothing_weights(reach)
+    held = values.take(np.arange(-reach, len(values) + reach), axis=0, mode="clip")
+    return np.asarray(
+        np.einsum("t...k,k->t...", sliding_window_view(held, len(weights), 0), weights)
+    )
+
+
+@cache
+def _smoothing_weights(reach: int) -> Floats:
     weights = hann(np.arange(-reach, reach + 1) / (reach + 1))
-    held = values[np.clip(np.arange(-reach, len(values) + reach), 0, len(values) - 1)]
-    total = np.zeros_like(values)
-    for k, weight in enumerate(weights / weights.sum()):
-        total += weight * held[k : k + len(values)]
-    return total
+    return np.asarray(weights / weights.sum())
 
 
 def interpolation(known: Floats, wanted: Floats) -> Floats:

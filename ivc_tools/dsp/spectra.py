@@ -55,10 +55,11 @@ def apply_gains(samples: Floats, rate: int, gains: Floats, hertz: Floats) -> Flo
     gains = np.pad(gains, ((1, 2), (0, 0)), "edge")  # so that the windows cover both ends
     output = np.array(samples, np.float32)
     for start in range(0, len(gains), _BLOCK):
-        change = np.exp(gains[start : start + _BLOCK] @ to_bins) - 1
+        change = np.expm1(gains[start : start + _BLOCK], dtype=np.float32) @ to_bins
         centres = (start - 1 + np.arange(len(change))) * hop
         spectra = fft.rfft(frames_at(samples, centres, size) * window)
-        add_frames(output, centres, fft.irfft(spectra * change) * window)
+        spectra *= change
+        add_frames(output, centres, fft.irfft(spectra) * window)
     return output
 
 

@@ -22,7 +22,7 @@ _VARIANCE = 6.0  # of the kernel: similar frames share the vote
 _LONGEST_PULL = 3.5  # a longer one means that the target never made this sound
 _CONSONANT_SHARE = 0.4  # of the pull: consonants carry more of the words and less of the voice
 _VOWEL_ENERGY = (-2.0, -0.8)  # from 17 to 7 dB below the speech level, the share rises to one
-_REACH = 1  # frames on each side over which the pull is smoothed
+_STEP = 2  # frames from one search to the next; the pull is interpolated between them
 
 _COARSE_ORDER = 14  # cepstra by which the nearest exemplar is chosen: the finer ones it supplies
 _PHONEME_BAND = (250, 400, 2300, 3000)  # Hz
@@ -32,6 +32,7 @@ _SHARP_REACH = 2
 _EXEMPLAR_DETAIL = (8, 14, 79, 80)  # cepstra: the coarser ones would change the words
 _FORMANT_DETAIL = (8, 10, 60, 80)
 _EMPHASIS = (0.45, 0.7)  # of peaks, and of valleys
+_CONTRAST = 0.1  # of a frame's whole shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,18 +42,18 @@ class Exemplars:
     heard: int | None = None  # how many, from the first, are not from the prior
 
     def apply(self, frames: EnvelopeFrames, band: Band, pitch_centre: float) -> EnvelopeFrames:
-        keys = search_keys(frames, band, pitch_centre)
+        consecutive = frames.motion is None
+        step = _STEP if consecutive else 1
+        keys = search_keys(frames, band, pitch_centre)[::step]
         blocks = (keys[start : start + BLOCK] for start in range(0, len(keys), BLOCK))
         nearby = np.concatenate(
             [gaussian_posteriors(b, self.keys, _VARIANCE) @ self.envelopes for b in blocks]
         )
-        pull = nearby - frames.envelopes
+        pull = _spread(nearby, step, len(frames)) - frames.envelopes
         length = np.linalg.norm(pull @ band.cosines(_ORDER), axis=1)
         share = np.interp(band.energy(frames.envelopes), _VOWEL_ENERGY, (_CONSONANT_SHARE, 1))
         share = np.where(frames.voiced, share, _CONSONANT_SHARE)
         pull *= (share * _LONGEST_PULL / np.maximum(length, _LONGEST_PULL))[:, None]
-        if frames.motion is None:
-            pull = smooth(pull, _REACH)
         return frames.with_envelopes(frames.envelopes + pull)
 
     def sharpen(self, frames: EnvelopeFrames, band: Band, pitch_centre: float) -> EnvelopeFrames:
@@ -66,7 +67,8 @@ class Exemplars:
         keys, own = (
             x[:, used] * weights[used] for x in (self.keys, search_keys(frames, band, pitch_centre))
         )
-        nearest = self.envelopes[closest(own, keys[heard])]
+        nearest = self.envelopes[closest(own[::_STEP], keys[heard])]
+        nearest = _spread(nearest, _STEP, len(frames))
         pull = _detail(nearest - frames.envelopes, band, _EXEMPLAR_DETAIL)
         pull *= np.interp(band.hertz, _PHONEME_BAND, _PHONEME_SHARES).astype(np.float32)
         pull[~frames.voiced] *= _UNVOICED_SHARE
@@ -75,7 +77,9 @@ class Exemplars:
         voiced = self.keys[:, -2] > 0
         mean = self.envelopes[voiced].sum(axis=0) / max(np.count_nonzero(voiced), 1)
         ripple = _detail(envelopes - mean, band, _FORMANT_DETAIL)
-        ripple *= np.where(ripple > 0, *_EMPHASIS).astype(np.float32) * frames.voiced[:, None]
+        ripple *= np.where(ripple > 0, *_EMPHASIS).astype(np.float32)
+        ripple += _CONTRAST * band.detail(envelopes - mean, 1)
+        ripple[~frames.voiced] = 0
         return frames.with_envelopes(envelopes + smooth(ripple, _SHARP_REACH))
 
 
@@ -106,6 +110,15 @@ def _coarse_weights(band: Band) -> Floats:
     plain = np.append(1, 1 / _lifter(order)[1:]) * (np.arange(order) < coarse)
     columns = [plain / weight for weight in _CONTEXT.values()]
     return np.concatenate([*columns, np.ones(2)], dtype=np.float32)
+
+
+def _spread(rows: Floats, step: int, length: int) -> Floats:
+    """Rows for every `step` frames, interpolated to every frame."""
+    before, share = np.divmod(np.arange(length), step)
+    after = rows.take(before + 1, axis=0, mode="clip")
+    return np.asarray(
+        rows[before] + (share / step).astype(np.float32)[:, None] * (after - rows[before])
+    )
 
 
 def _detail(envelopes: Floats, band: Band, orders: tuple[int, int, int, int]) -> Floats:
