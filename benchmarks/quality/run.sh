@@ -32,7 +32,7 @@ harder() {
   echo "$name"
 }
 
-(($#)) || set -- main harder held-back damage parts sizes no-source channel pitch
+(($#)) || set -- main paper harder held-back damage parts sizes no-source channel pitch
 for figure; do
   echo "# $figure"
   case $figure in
@@ -67,14 +67,18 @@ for figure; do
   parts)
     score "$vcc" no-sharpening "" --without sharpening
     score "$(harder short-target)" no-completion "" --without completion
-    score "$(harder short-target)" no-prior "" --method no-prior
     score "$(harder phone-target)" no-source-detail "" --without source-detail
     for kind in noisy-target room-target phone-target; do
       score "$(harder $kind)" no-restorer-$kind "" --without restorer
     done
     ;;
+  paper)
+    for method in ivector vtln; do
+      score "$vcc" $method "" --method $method
+    done
+    ;;
   sizes)
-    for n in 1 3 12; do
+    for n in 1 3; do
       score "$vcc" refined-$n "" --sentences $n
     done
     ;;

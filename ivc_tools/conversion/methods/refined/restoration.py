@@ -19,7 +19,7 @@ _MISSING = (0.5, 1.5)  # a band that has to be raised by 4 to 13 dB was not in t
 _COARSE_ORDER = 12  # cepstra. The restorer blurs finer detail, so that is the recording's
 _DETAIL_GAIN = 1.6
 _MOST_ABOVE = 1.5  # 13 dB above a frame's strongest band: a click can mislead the restorer
-_DOUBT_WEIGHT = 1.5
+_STRETCH = 0.7  # of the lost variance: the rest has nothing to do with what was heard
 _VARIANCE_FLOOR = 0.3
 _DAMAGED = 0.25  # of mean doubt: a studio gives 0.04, a quiet room 0.15, and a noisy one 0.5
 # Upper formants that are this doubtful are guesses, and the source's own sound more natural.
@@ -78,7 +78,7 @@ def gather(parts: Sequence[Restored]) -> Restored:
     envelopes = frames.envelopes.copy()
     for rows in filter(np.any, (frames.voiced, ~frames.voiced)):
         mean, variance = envelopes[rows].mean(axis=0), envelopes[rows].var(axis=0)
-        lost = _DOUBT_WEIGHT * doubts[rows].mean(axis=0) / np.maximum(variance, _VARIANCE_FLOOR)
+        lost = _STRETCH * doubts[rows].mean(axis=0) / np.maximum(variance, _VARIANCE_FLOOR)
         envelopes[rows] = mean + np.sqrt(1 + lost) * (envelopes[rows] - mean)
     frames = frames.with_envelopes(np.clip(envelopes, FLOOR, -FLOOR))
     return Restored(frames, join([x.recorded for x in parts]), doubts)
