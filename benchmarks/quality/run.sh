@@ -32,7 +32,7 @@ harder() {
   echo "$name"
 }
 
-(($#)) || set -- main paper harder held-back damage parts sizes no-source channel pitch
+(($#)) || set -- main paper harder held-back damage parts no-source pitch
 for figure; do
   echo "# $figure"
   case $figure in
@@ -77,29 +77,12 @@ for figure; do
       score "$vcc" $method "" --method $method
     done
     ;;
-  sizes)
-    for n in 1 3; do
-      score "$vcc" refined-$n "" --sentences $n
-    done
-    ;;
   no-source)
     for unit in folder file; do
       score "$vcc" no-source-$unit "" --no-source $unit
     done
     ;;
-  channel) # after main
-    "$python" "$here/same_channel.py" "$vcc/enrol-a" "$vcc" flat-set
-    "$python" "$here/same_channel.py" "$vcc/enrol-a" refined flat-refined
-    cp -f "$vcc/pairs" flat-set
-    mkdir -p flat-real flat-unconverted
-    while read -r source target; do
-      ln -sfn "../flat-set/test/$target" "flat-real/$source-$target"
-      ln -sfn "../flat-set/test/$source" "flat-unconverted/$source-$target"
-    done <"$vcc/pairs"
-    "$shared/judge" --set flat-set --quick flat-refined flat-real flat-unconverted
-    ;;
   pitch)
-    score "$vcc" pitch "" --method pitch
     "$python" "$here/pitch.py" "$shared/speech"
     ;;
   *)

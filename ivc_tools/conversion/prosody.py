@@ -31,7 +31,8 @@ class PitchProfile:
 def analyse_pitch(recordings: Iterable[Recording]) -> tuple[PitchProfile, list[Floats]]:
     """Go through one speaker's recordings twice: to find the range, and then to track within it."""
     nothing = np.zeros(0, np.float32)
-    f0_range = find_range(np.concatenate([nothing, *(track_pitch(*each) for each in recordings)]))
+    loud = (track_pitch(*each, loud_only=True) for each in recordings)
+    f0_range = find_range(np.concatenate([nothing, *loud]))
     tracks = [track_pitch(samples, rate, f0_range) for samples, rate in recordings]
     return describe_pitch(np.concatenate([nothing, *tracks]), f0_range), tracks
 

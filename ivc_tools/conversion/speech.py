@@ -22,6 +22,10 @@ _STEADY = 90  # over which a background keeps its level
 # this much of the usual background's power is taken out, and none if that is faint.
 _MOST_BACKGROUND = 4.0
 _FAINT = 10 ** (-32 / 10)  # of the voice's power
+# The detector leaves a trace of hum, which has a pitch. What a band never falls below is no voice.
+_HUM_PERCENTILE, _HUM_MARGIN = 10, 2.5
+_FAINT_HUM = 10 ** (-43 / 10)  # in one band
+_HUM = (detector.BANDS > 45) & (detector.BANDS < 400)  # Hz
 _FADE_STEP = 8  # samples
 
 
@@ -78,10 +82,17 @@ def find_speech(samples: Floats, rate: int) -> Speech:
     background = mingled = np.zeros_like(samples)
     if speaking.any():
         rest, levels = _background(power, 1 - share)
-        levels /= np.mean(np.sum(power * share**2, axis=1)[speaking])
-        noise = float(levels[speaking].mean())
-        if np.percentile(levels[speaking], 80) > _FAINT:
-            background, mingled = _filter(centred, rate, rest, rest - rest * (1 - share) ** 2)
+        own = np.mean(np.sum(power * share**2, axis=1)[speaking])
+        noise = float(levels[speaking].mean() / own)
+        steady = np.percentile(power[speaking], _HUM_PERCENTILE, axis=0).astype(np.float32) * _HUM
+        hum = np.minimum(_HUM_MARGIN * steady / (power + 1e-30), 1)
+        if np.percentile(levels[speaking], 80) > _FAINT * own:
+            doubtful = rest - rest * (1 - share) ** 2
+            background, mingled = _filter(
+                centred, rate, np.maximum(rest, hum), doubtful * (1 - hum)
+            )
+        elif steady.max() > _FAINT_HUM * own:
+            (background,) = _filter(centred, rate, hum)
     heard, background, mingled = samples[inside], background[inside], mingled[inside]
     return Speech(heard, heard - background, mingled, rate, inside, fade[inside], noise)
 

@@ -44,7 +44,13 @@ def voiced_runs(f0: Floats) -> Ints:
     return np.flatnonzero(np.diff(f0 > 0, prepend=False, append=False)).reshape(-1, 2)
 
 
-def track_pitch(samples: Floats, rate: int, f0_range: tuple[float, float] | None = None) -> Floats:
+def track_pitch(
+    samples: Floats,
+    rate: int,
+    f0_range: tuple[float, float] | None = None,
+    *,
+    loud_only: bool = False,
+) -> Floats:
     """F0 in Hz for each frame, and 0 where there is none.
 
     Above the speaker's usual range, it takes a clearer and louder period to be believed.
@@ -81,19 +87,19 @@ def track_pitch(samples: Floats, rate: int, f0_range: tuple[float, float] | None
     for first, last in voiced_runs(f0):
         if last - first < _SHORTEST_RUN:
             f0[first:last] = 0
-    return f0
+    return np.where(level > _BEHIND_DB, f0, 0) if loud_only else f0
 
 
 def find_range(f0: Floats) -> tuple[float, float]:
-    """The range in which to search a speaker's F0, from tracks made with the wide search.
+    """The range in which to search a speaker's F0, from the loud frames of a wide search.
 
-    Quartiles shrug off the octave errors of that first pass.
+    Quartiles shrug off the octave errors of that first pass, and no hum or bass line is that loud.
     """
     voiced = f0[f0 > 0]
     if len(voiced) == 0:
         return WIDE_RANGE
-    lower, upper = np.percentile(voiced, [25, 75])
-    return max(0.6 * float(lower), 0.8 * WIDE_RANGE[0]), 1.9 * float(upper)
+    lower, median, upper = map(float, np.percentile(voiced, [25, 50, 75]))
+    return max(0.57 * lower, 0.42 * median, 0.8 * WIDE_RANGE[0]), 1.85 * upper
 
 
 def _voice_band(samples: Floats, rate: int, floor: float) -> Floats:

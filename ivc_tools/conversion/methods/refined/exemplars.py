@@ -10,19 +10,18 @@ from ivc_tools.conversion.methods.refined.estimators import BLOCK, closest, gaus
 from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames, subsample
 from ivc_tools.dsp.sampling import smooth
 
-_MOST = 3000  # frames: conversion time grows with them
+_MOST = 2200  # frames: conversion time grows with them
 _ORDER = 24
 _LOUDNESS_WEIGHT = 0.5
 _LIFTER = 0.3  # cepstrum k weighs (k / 5) to this power, so formants count for more than tilt
 _CONTEXT = {-2: 0.6, 0: 1.0, 2: 0.6}  # frames, and their weights
 _VOICING_WEIGHT = 3.0
 _PITCH_WEIGHT = 25.0  # the lowest harmonics are right only in frames of nearly the same F0
-_VARIANCE = 6.0  # of the kernel: similar frames share the vote
+_VARIANCE = 4.0  # of the kernel: similar frames share the vote
 # The pull is what makes the voice the target's, and also what can turn one phoneme into another.
 _LONGEST_PULL = 3.5  # a longer one means that the target never made this sound
 _CONSONANT_SHARE = 0.4  # of the pull: consonants carry more of the words and less of the voice
 _VOWEL_ENERGY = (-2.0, -0.8)  # from 17 to 7 dB below the speech level, the share rises to one
-_STEP = 2  # frames from one search to the next; the pull is interpolated between them
 
 _COARSE_ORDER = 14  # cepstra by which the nearest exemplar is chosen: the finer ones it supplies
 _PHONEME_BAND = (250, 400, 2300, 3000)  # Hz
@@ -31,8 +30,7 @@ _UNVOICED_SHARE = 0.4
 _SHARP_REACH = 2
 _EXEMPLAR_DETAIL = (8, 14, 79, 80)  # cepstra: the coarser ones would change the words
 _FORMANT_DETAIL = (8, 10, 60, 80)
-_EMPHASIS = (0.45, 0.7)  # of peaks, and of valleys
-_CONTRAST = 0.1  # of a frame's whole shape
+_EMPHASIS = (0.15, 1.0)  # of peaks, and of valleys
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +40,12 @@ class Exemplars:
     heard: int | None = None  # how many, from the first, are not from the prior
 
     def apply(self, frames: EnvelopeFrames, band: Band, pitch_centre: float) -> EnvelopeFrames:
-        consecutive = frames.motion is None
-        step = _STEP if consecutive else 1
-        keys = search_keys(frames, band, pitch_centre)[::step]
+        keys = search_keys(frames, band, pitch_centre)
         blocks = (keys[start : start + BLOCK] for start in range(0, len(keys), BLOCK))
         nearby = np.concatenate(
             [gaussian_posteriors(b, self.keys, _VARIANCE) @ self.envelopes for b in blocks]
         )
-        pull = _spread(nearby, step, len(frames)) - frames.envelopes
+        pull = nearby - frames.envelopes
         length = np.linalg.norm(pull @ band.cosines(_ORDER), axis=1)
         share = np.interp(band.energy(frames.envelopes), _VOWEL_ENERGY, (_CONSONANT_SHARE, 1))
         share = np.where(frames.voiced, share, _CONSONANT_SHARE)
@@ -67,8 +63,7 @@ class Exemplars:
         keys, own = (
             x[:, used] * weights[used] for x in (self.keys, search_keys(frames, band, pitch_centre))
         )
-        nearest = self.envelopes[closest(own[::_STEP], keys[heard])]
-        nearest = _spread(nearest, _STEP, len(frames))
+        nearest = self.envelopes[closest(own, keys[heard])]
         pull = _detail(nearest - frames.envelopes, band, _EXEMPLAR_DETAIL)
         pull *= np.interp(band.hertz, _PHONEME_BAND, _PHONEME_SHARES).astype(np.float32)
         pull[~frames.voiced] *= _UNVOICED_SHARE
@@ -77,9 +72,7 @@ class Exemplars:
         voiced = self.keys[:, -2] > 0
         mean = self.envelopes[voiced].sum(axis=0) / max(np.count_nonzero(voiced), 1)
         ripple = _detail(envelopes - mean, band, _FORMANT_DETAIL)
-        ripple *= np.where(ripple > 0, *_EMPHASIS).astype(np.float32)
-        ripple += _CONTRAST * band.detail(envelopes - mean, 1)
-        ripple[~frames.voiced] = 0
+        ripple *= np.where(ripple > 0, *_EMPHASIS).astype(np.float32) * frames.voiced[:, None]
         return frames.with_envelopes(envelopes + smooth(ripple, _SHARP_REACH))
 
 
@@ -110,15 +103,6 @@ def _coarse_weights(band: Band) -> Floats:
     plain = np.append(1, 1 / _lifter(order)[1:]) * (np.arange(order) < coarse)
     columns = [plain / weight for weight in _CONTEXT.values()]
     return np.concatenate([*columns, np.ones(2)], dtype=np.float32)
-
-
-def _spread(rows: Floats, step: int, length: int) -> Floats:
-    """Rows for every `step` frames, interpolated to every frame."""
-    before, share = np.divmod(np.arange(length), step)
-    after = rows.take(before + 1, axis=0, mode="clip")
-    return np.asarray(
-        rows[before] + (share / step).astype(np.float32)[:, None] * (after - rows[before])
-    )
 
 
 def _detail(envelopes: Floats, band: Band, orders: tuple[int, int, int, int]) -> Floats:
