@@ -14,7 +14,7 @@ import soxr
 from ivc_tools import api
 from ivc_tools.conversion.controls import Controls, plan_pitch
 from ivc_tools.conversion.methods import DEFAULT_METHOD, METHODS, refined
-from ivc_tools.conversion.methods.refined import envelope_map, exemplars, restoration
+from ivc_tools.conversion.methods.refined import envelope_map, restoration
 from ivc_tools.dsp.psola import change_pitch
 from ivc_tools.models.restorer import Posterior, first_guess
 
@@ -23,7 +23,7 @@ PARTS = {  # what to replace, to leave each one out
     "restorer": (restoration, "restore", lambda _, x, f0: Posterior(first_guess(x), 0 * x, f0 > 0)),
     "source-detail": (restoration.Restored, "hidden", envelope_map.nothing_hidden()),
     "completion": (envelope_map, "_ENOUGH_TARGET", 0),
-    "sharpening": (exemplars.Exemplars, "sharpen", lambda _, frames, *__: frames),
+    "sharpening": (envelope_map, "sharpen", lambda frames, *_: frames),
 }
 
 

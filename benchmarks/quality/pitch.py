@@ -40,22 +40,30 @@ def raised_voices(acted: Path) -> None:
     print(f"raised frames on plan: {np.mean(abs(errors[~np.isnan(errors)]) < 1):.1%}")
 
 
-def readers(background: Path) -> None:
+def compare(reader: Path) -> bool:
+    """Whether the two means lie within a semitone. If not, say how far single frames agree."""
+    recordings = read(reader, UTTERANCES)
+    profile, tracks = analyse_pitch([*map(isolate, recordings)])
+    theirs = [praat(*each, 600) for each in recordings]
+    every = np.concatenate(theirs)
+    mean = 2 ** (every[abs(every - np.nanmedian(every)) < 10].mean() / 12)  # no octave errors
+    if abs(np.log(mean) - profile.mean) < np.log(2) / 12:
+        return True
     gaps = []
-    for reader in sorted(background.iterdir()):
-        recordings = read(reader, UTTERANCES)
-        ours = 12 * analyse_pitch([*map(isolate, recordings)])[0].mean / np.log(2)
-        theirs = np.concatenate([praat(*each, 600) for each in recordings])
-        median = np.nanmedian(theirs)
-        theirs = theirs[abs(theirs - median) < 10].mean()  # without its octave errors
-        gaps.append(abs(ours - theirs))
-        if gaps[-1] > 1:
-            print(
-                f"{reader.name}: {2 ** (ours / 12):.0f} Hz, and {2 ** (theirs / 12):.0f} by Praat"
-            )
-    print(f"readers within a semitone: {np.sum(np.less(gaps, 1))} of {len(gaps)}")
+    for f0, other in zip(tracks, theirs, strict=True):
+        ours = f0[(len(f0) - 2 * len(other) + 1) // 2 :: 2][
+            : len(other)
+        ]  # Praat centres its frames
+        gaps.append(12 * np.log2(np.where(ours > 0, ours, np.nan)) - other)
+    gaps = np.concatenate(gaps)
+    print(
+        f"{reader.name}: {np.exp(profile.mean):.0f} Hz, and {mean:.0f} by Praat; "
+        f"{np.mean(abs(gaps[~np.isnan(gaps)]) < 1):.0%} of frames agree"
+    )
+    return False
 
 
 if __name__ == "__main__":
     raised_voices(Path(sys.argv[1], "acted"))
-    readers(Path(sys.argv[1], "background"))
+    agreed = [*map(compare, sorted(Path(sys.argv[1], "background").iterdir()))]
+    print(f"readers within a semitone: {sum(agreed)} of {len(agreed)}")

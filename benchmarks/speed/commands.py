@@ -90,7 +90,7 @@ def conversion(parallel: Path) -> None:
 
 
 def sentences(parallel: Path) -> None:
-    """Without a source, each file enrolls its own speaker, and gets a mapping of its own."""
+    """Without a source, the files are pooled by speaker, and each pool gets a mapping."""
     folder = parallel / "enrol-b/SM1"
     seconds = sum(audio_header(path).seconds for path in folder.iterdir())
     columns = "With a mapping, × real time", "With only a target voice"

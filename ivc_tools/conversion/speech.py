@@ -65,35 +65,17 @@ def find_speech(samples: Floats, rate: int) -> Speech:
         none = samples[:0]
         return Speech(none, none, none, rate, np.zeros(len(samples), bool), none, 0)
     centred = samples - samples.mean()
-    spectra = stft(to_analysis_rate(centred / np.ptp(samples), rate), detector.HOP)
-    power = detector.band_power(spectra)
+    power = detector.band_power(
+        stft(to_analysis_rate(centred / np.ptp(samples), rate), detector.HOP)
+    )
     probability, share = detector.detect(power)
     speaking = _decide(probability)
-
-    gate = smooth(_widen(speaking, _MARGIN - 1).astype(np.float32), 1)
-    instants = np.arange(len(gate)) * (HOP * rate)
-    fade = np.interp(np.arange(0, len(samples), _FADE_STEP), instants, gate).astype(np.float32)
-    fade = np.repeat(fade, _FADE_STEP)[: len(samples)]
-    # Whole frames are left out, so that any analysis of the rest falls where it would have.
-    starts = np.rint(np.arange(0, len(samples) - 0.5, SHIFT * rate)).astype(np.intp)
-    kept = np.logical_or.reduceat((fade > 0) & (samples != 0), starts)
-    inside = np.repeat(kept, np.diff(starts, append=len(samples)))
-    noise = 0.0
-    background = mingled = np.zeros_like(samples)
-    if speaking.any():
-        rest, levels = _background(power, 1 - share)
-        own = np.mean(np.sum(power * share**2, axis=1)[speaking])
-        noise = float(levels[speaking].mean() / own)
-        steady = np.percentile(power[speaking], _HUM_PERCENTILE, axis=0).astype(np.float32) * _HUM
-        hum = np.minimum(_HUM_MARGIN * steady / (power + 1e-30), 1)
-        if np.percentile(levels[speaking], 80) > _FAINT * own:
-            doubtful = rest - rest * (1 - share) ** 2
-            background, mingled = _filter(
-                centred, rate, np.maximum(rest, hum), doubtful * (1 - hum)
-            )
-        elif steady.max() > _FAINT_HUM * own:
-            (background,) = _filter(centred, rate, hum)
-    heard, background, mingled = samples[inside], background[inside], mingled[inside]
+    inside, fade = _stretches(speaking, samples, rate)
+    noise, gains = _background(power, share, speaking) if speaking.any() else (0.0, [])
+    heard = samples[inside]
+    background, mingled = parts = np.zeros((2, len(heard)), np.float32)
+    for part, each in zip(parts, gains, strict=False):
+        part[:] = _filter(centred, rate, each)[inside]
     return Speech(heard, heard - background, mingled, rate, inside, fade[inside], noise)
 
 
@@ -114,17 +96,37 @@ def _widen(marked: Bools, reach: int) -> Bools:
     return np.asarray(sliding_window_view(np.pad(marked, reach), 2 * reach + 1).any(axis=1))
 
 
-def _background(power: Floats, share: Floats) -> tuple[Floats, Floats]:
-    """The background's gains, [T, bands], and its power, [T]."""
-    levels = np.sum(power * share**2, axis=1) + 1e-20
+def _stretches(speaking: Bools, samples: Floats, rate: int) -> tuple[Bools, Floats]:
+    """Which samples to keep, and the fade of each."""
+    gate = smooth(_widen(speaking, _MARGIN - 1).astype(np.float32), 1)
+    instants = np.arange(len(gate)) * (HOP * rate)
+    fade = np.interp(np.arange(0, len(samples), _FADE_STEP), instants, gate).astype(np.float32)
+    fade = np.repeat(fade, _FADE_STEP)[: len(samples)]
+    # Whole frames are left out, so that any analysis of the rest falls where it would have.
+    starts = np.rint(np.arange(0, len(samples) - 0.5, SHIFT * rate)).astype(np.intp)
+    kept = np.logical_or.reduceat((fade > 0) & (samples != 0), starts)
+    return np.repeat(kept, np.diff(starts, append=len(samples))), fade
+
+
+def _background(power: Floats, share: Floats, speaking: Bools) -> tuple[float, list[Floats]]:
+    """`Speech.noise`, and gains that give the background and its mingled part, if they matter."""
+    own = np.mean(np.sum(power * share**2, axis=1)[speaking])
+    levels = np.sum(power * (1 - share) ** 2, axis=1) + 1e-20
     around = sliding_window_view(np.pad(levels, _STEADY, "symmetric"), 2 * _STEADY + 1)
     allowed = np.minimum(levels, _MOST_BACKGROUND * np.median(around[:, ::6], axis=1))
-    return share * np.sqrt(allowed / levels)[:, None], allowed
+    rest = (1 - share) * np.sqrt(allowed / levels)[:, None]
+    steady = np.percentile(power[speaking], _HUM_PERCENTILE, axis=0).astype(np.float32) * _HUM
+    hum = np.minimum(_HUM_MARGIN * steady / (power + 1e-30), 1)
+
+    noise = float(allowed[speaking].mean() / own)
+    if np.percentile(allowed[speaking], 80) > _FAINT * own:
+        return noise, [np.maximum(rest, hum), rest * (1 - (1 - share) ** 2) * (1 - hum)]
+    return noise, [hum] if steady.max() > _FAINT_HUM * own else []
 
 
-def _filter(samples: Floats, rate: int, *gains: Floats) -> list[Floats]:
-    """By each set of gains, which are on the detector's frames and bands."""
+def _filter(samples: Floats, rate: int, gains: Floats) -> Floats:
+    """By gains on the detector's frames and bands."""
     spectra = stft(samples, hop := hop_length(rate))
     rows = np.rint(np.arange(len(spectra)) * hop / (HOP * rate)).astype(np.intp)
     to_bins = interpolation(detector.BANDS, np.linspace(0, rate / 2, hop + 1))
-    return [istft(spectra * (x.take(rows, 0, mode="clip") @ to_bins), len(samples)) for x in gains]
+    return istft(spectra * (gains.take(rows, axis=0, mode="clip") @ to_bins), len(samples))

@@ -17,6 +17,7 @@ from ivc_tools.conversion.methods.refined.exemplars import Exemplars, collect_ex
 from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames, join, subsample
 from ivc_tools.conversion.methods.refined.prior import Prior
 from ivc_tools.conversion.methods.refined.regression import Regression, fit_regression, liftered
+from ivc_tools.conversion.methods.refined.sharpening import sharpen
 from ivc_tools.conversion.methods.refined.speaker import (
     SpeakerEnvelopes,
     nothing_hidden,
@@ -72,7 +73,7 @@ class EnvelopeMap:
         predicted = warped.with_envelopes(self.regression.predict(warped, band, centre))
         detailed = _with_detail(self.first_transport.apply(predicted), warped, band)
         learnt = self.last_transport.apply(self.exemplars.apply(detailed, band, centre))
-        learnt = self.exemplars.sharpen(learnt, band, centre)
+        learnt = sharpen(learnt, self.exemplars, band, centre)
         backoff = self.adapted_means.convert(frames.envelopes, band, self.alpha)
         mapped = backoff + self.learnt_weight * (learnt.envelopes - backoff)
         own = band.detail(warped.envelopes, _COARSE_ORDER)

@@ -8,10 +8,10 @@ from ivc_tools.arrays import Floats
 from ivc_tools.conversion.methods.refined.band import Band
 from ivc_tools.conversion.methods.refined.estimators import BLOCK, closest, gaussian_posteriors
 from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames, subsample
-from ivc_tools.dsp.sampling import smooth
+from ivc_tools.errors import IvcError
 
 _MOST = 2200  # frames: conversion time grows with them
-_ORDER = 24
+_ORDER, _COARSE_ORDER = 24, 14  # cepstra
 _LOUDNESS_WEIGHT = 0.5
 _LIFTER = 0.3  # cepstrum k weighs (k / 5) to this power, so formants count for more than tilt
 _CONTEXT = {-2: 0.6, 0: 1.0, 2: 0.6}  # frames, and their weights
@@ -23,21 +23,16 @@ _LONGEST_PULL = 3.5  # a longer one means that the target never made this sound
 _CONSONANT_SHARE = 0.4  # of the pull: consonants carry more of the words and less of the voice
 _VOWEL_ENERGY = (-2.0, -0.8)  # from 17 to 7 dB below the speech level, the share rises to one
 
-_COARSE_ORDER = 14  # cepstra by which the nearest exemplar is chosen: the finer ones it supplies
-_PHONEME_BAND = (250, 400, 2300, 3000)  # Hz
-_PHONEME_SHARES = (1, 0.2, 0.2, 1)
-_UNVOICED_SHARE = 0.4
-_SHARP_REACH = 2
-_EXEMPLAR_DETAIL = (8, 14, 79, 80)  # cepstra: the coarser ones would change the words
-_FORMANT_DETAIL = (8, 10, 60, 80)
-_EMPHASIS = (0.15, 1.0)  # of peaks, and of valleys
-
 
 @dataclass(frozen=True, eq=False)
 class Exemplars:
     keys: Floats  # [M, D]
     envelopes: Floats  # [M, points]
     heard: int | None = None  # how many, from the first, are not from the prior
+
+    def __post_init__(self) -> None:
+        if self.heard is not None and self.heard < 1:
+            raise IvcError("is damaged: it has no exemplars; make or copy it again")
 
     def apply(self, frames: EnvelopeFrames, band: Band, pitch_centre: float) -> EnvelopeFrames:
         keys = search_keys(frames, band, pitch_centre)
@@ -52,28 +47,17 @@ class Exemplars:
         pull *= (share * _LONGEST_PULL / np.maximum(length, _LONGEST_PULL))[:, None]
         return frames.with_envelopes(frames.envelopes + pull)
 
-    def sharpen(self, frames: EnvelopeFrames, band: Band, pitch_centre: float) -> EnvelopeFrames:
-        """Give consecutive frames back the detail that averaging has cost them.
-
-        Each takes the detail of its one nearest exemplar, but hardly where the first two formants
-        tell one phoneme from another. A postfilter then raises the peaks and deepens the valleys.
-        """
-        weights, heard = _coarse_weights(band), slice(self.heard)
+    def nearest(self, frames: EnvelopeFrames, band: Band, pitch_centre: float) -> Floats:
+        """For each frame, the one heard exemplar that is most like it, but for its detail."""
+        weights = _coarse_weights(band)
         used = np.flatnonzero(weights)
-        keys, own = (
-            x[:, used] * weights[used] for x in (self.keys, search_keys(frames, band, pitch_centre))
-        )
-        nearest = self.envelopes[closest(own, keys[heard])]
-        pull = _detail(nearest - frames.envelopes, band, _EXEMPLAR_DETAIL)
-        pull *= np.interp(band.hertz, _PHONEME_BAND, _PHONEME_SHARES).astype(np.float32)
-        pull[~frames.voiced] *= _UNVOICED_SHARE
-        envelopes = frames.envelopes + smooth(pull, _SHARP_REACH)
+        keys = search_keys(frames, band, pitch_centre), self.keys[: self.heard]
+        return np.asarray(self.envelopes[closest(*(x[:, used] * weights[used] for x in keys))])
 
+    @property
+    def mean_vowel(self) -> Floats:
         voiced = self.keys[:, -2] > 0
-        mean = self.envelopes[voiced].sum(axis=0) / max(np.count_nonzero(voiced), 1)
-        ripple = _detail(envelopes - mean, band, _FORMANT_DETAIL)
-        ripple *= np.where(ripple > 0, *_EMPHASIS).astype(np.float32) * frames.voiced[:, None]
-        return frames.with_envelopes(envelopes + smooth(ripple, _SHARP_REACH))
+        return np.asarray(self.envelopes[voiced].sum(axis=0) / max(np.count_nonzero(voiced), 1))
 
 
 def collect_exemplars(
@@ -103,10 +87,3 @@ def _coarse_weights(band: Band) -> Floats:
     plain = np.append(1, 1 / _lifter(order)[1:]) * (np.arange(order) < coarse)
     columns = [plain / weight for weight in _CONTEXT.values()]
     return np.concatenate([*columns, np.ones(2)], dtype=np.float32)
-
-
-def _detail(envelopes: Floats, band: Band, orders: tuple[int, int, int, int]) -> Floats:
-    """The part within some cepstra, which fades in and out between each two of `orders`."""
-    cosines = band.cosines(orders[-1])
-    shares = np.interp(np.arange(cosines.shape[1]), orders, (0, 1, 1, 0)).astype(np.float32)
-    return np.asarray(envelopes @ ((cosines * shares) @ cosines.T))

@@ -1,0 +1,39 @@
+"""Giving mapped envelopes back the detail that averaging has cost them."""
+
+import numpy as np
+
+from ivc_tools.arrays import Floats
+from ivc_tools.conversion.methods.refined.band import Band
+from ivc_tools.conversion.methods.refined.exemplars import Exemplars
+from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames
+from ivc_tools.dsp.sampling import smooth
+
+_EXEMPLAR_DETAIL = (8, 14, 79, 80)  # cepstra: the coarser ones would change the words
+_PHONEME_BAND = (250, 400, 2300, 3000)  # Hz: where the first two formants tell phonemes apart
+_PHONEME_SHARES = (1, 0.2, 0.2, 1)
+_UNVOICED_SHARE = 0.4
+_FORMANT_DETAIL = (8, 10, 60, 80)
+_EMPHASIS = (0.15, 1.0)  # of peaks, and of valleys
+_REACH = 2  # frames on each side over which each change is smoothed
+
+
+def sharpen(
+    frames: EnvelopeFrames, exemplars: Exemplars, band: Band, pitch_centre: float
+) -> EnvelopeFrames:
+    """Each frame takes its nearest exemplar's detail. A postfilter then deepens the valleys."""
+    nearest = exemplars.nearest(frames, band, pitch_centre)
+    pull = _between(nearest - frames.envelopes, band, _EXEMPLAR_DETAIL)
+    pull *= np.interp(band.hertz, _PHONEME_BAND, _PHONEME_SHARES).astype(np.float32)
+    pull[~frames.voiced] *= _UNVOICED_SHARE
+    envelopes = frames.envelopes + smooth(pull, _REACH)
+
+    ripple = _between(envelopes - exemplars.mean_vowel, band, _FORMANT_DETAIL)
+    ripple *= np.where(ripple > 0, *_EMPHASIS).astype(np.float32) * frames.voiced[:, None]
+    return frames.with_envelopes(envelopes + smooth(ripple, _REACH))
+
+
+def _between(envelopes: Floats, band: Band, orders: tuple[int, int, int, int]) -> Floats:
+    """The part within some cepstra, which fades in and out between each two of `orders`."""
+    cosines = band.cosines(orders[-1])
+    shares = np.interp(np.arange(cosines.shape[1]), orders, (0, 1, 1, 0)).astype(np.float32)
+    return np.asarray(envelopes @ ((cosines * shares) @ cosines.T))
