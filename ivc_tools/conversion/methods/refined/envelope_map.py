@@ -58,6 +58,7 @@ class EnvelopeMap:
     last_transport: TransportMap
     adapted_means: AdaptedMeans
     learnt_weight: float  # the share of the learnt map; the adapted means' conversion has the rest
+    inferred: bool = False  # whether the priors supplied much of the target
     hidden: Floats = field(default_factory=nothing_hidden)  # the target's
     treble: Floats = field(default_factory=lambda: measure_treble([]))  # gains, [2, n]
 
@@ -73,7 +74,7 @@ class EnvelopeMap:
         predicted = warped.with_envelopes(self.regression.predict(warped, band, centre))
         detailed = _with_detail(self.first_transport.apply(predicted), warped, band)
         learnt = self.last_transport.apply(self.exemplars.apply(detailed, band, centre))
-        learnt = sharpen(learnt, self.exemplars, band, centre)
+        learnt = sharpen(learnt, self.exemplars, band, centre, self.inferred)
         backoff = self.adapted_means.convert(frames.envelopes, band, self.alpha)
         mapped = backoff + self.learnt_weight * (learnt.envelopes - backoff)
         own = band.detail(warped.envelopes, _COARSE_ORDER)
@@ -128,6 +129,7 @@ def learn(
         last_transport=last_transport,
         adapted_means=adapted_means,
         learnt_weight=learnt_weight,
+        inferred=2 * heard < len(y) or target.part.recorded is not None,
         hidden=target.part.hidden,
         treble=treble_gains(source.part.treble, target.part.treble),
     )

@@ -24,7 +24,7 @@ _VARIANCE_FLOOR = 0.3
 _DAMAGED = 0.25  # of mean doubt: a studio gives 0.04, a quiet room 0.15, and a noisy one 0.5
 # Upper formants that are this doubtful are guesses, and the source's own sound more natural.
 _UPPER = np.interp(GRID, (2500, 4000), (0, 1)).astype(np.float32)
-_HIDDEN = (0.5, 1.0)
+_HIDDEN = (0.42, 0.9)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,12 +13,14 @@ _PHONEME_BAND = (250, 400, 2300, 3000)  # Hz: where the first two formants tell 
 _PHONEME_SHARES = (1, 0.2, 0.2, 1)
 _UNVOICED_SHARE = 0.4
 _FORMANT_DETAIL = (8, 10, 60, 80)
-_EMPHASIS = (0.15, 1.0)  # of peaks, and of valleys
+_VALLEYS = 1.0
+# For a target that was heard well, and for one that was largely inferred and so is smoother.
+_PEAKS, _CONTRAST = (0.15, 0.45), (0, 0.1)
 _REACH = 2  # frames on each side over which each change is smoothed
 
 
 def sharpen(
-    frames: EnvelopeFrames, exemplars: Exemplars, band: Band, pitch_centre: float
+    frames: EnvelopeFrames, exemplars: Exemplars, band: Band, pitch_centre: float, inferred: bool
 ) -> EnvelopeFrames:
     """Each frame takes its nearest exemplar's detail. A postfilter then deepens the valleys."""
     nearest = exemplars.nearest(frames, band, pitch_centre)
@@ -27,8 +29,11 @@ def sharpen(
     pull[~frames.voiced] *= _UNVOICED_SHARE
     envelopes = frames.envelopes + smooth(pull, _REACH)
 
-    ripple = _between(envelopes - exemplars.mean_vowel, band, _FORMANT_DETAIL)
-    ripple *= np.where(ripple > 0, *_EMPHASIS).astype(np.float32) * frames.voiced[:, None]
+    shape = envelopes - exemplars.mean_vowel
+    ripple = _between(shape, band, _FORMANT_DETAIL)
+    ripple *= np.where(ripple > 0, _PEAKS[inferred], _VALLEYS).astype(np.float32)
+    ripple += _CONTRAST[inferred] * band.detail(shape, 1)
+    ripple[~frames.voiced] = 0
     return frames.with_envelopes(envelopes + smooth(ripple, _REACH))
 
 
