@@ -16,6 +16,7 @@ from ivc_tools.conversion.controls import Controls, plan_pitch
 from ivc_tools.conversion.methods import DEFAULT_METHOD, METHODS, refined
 from ivc_tools.conversion.methods.refined import envelope_map, restoration
 from ivc_tools.dsp.psola import change_pitch
+from ivc_tools.io.audio.decoding import read_audio
 from ivc_tools.models.restorer import Posterior, first_guess
 
 IVC = Path(__file__).parents[2] / "bin/ivc"
@@ -43,7 +44,7 @@ def main() -> None:
         setattr(*PARTS[args.without])
 
     def read(path):
-        samples, rate = soundfile.read(path, dtype="float32")
+        samples, rate = read_audio(path)
         return (
             (soxr.resample(samples, rate, args.rate), args.rate) if args.rate else (samples, rate)
         )
