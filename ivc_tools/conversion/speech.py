@@ -74,8 +74,8 @@ def find_speech(samples: Floats, rate: int) -> Speech:
     noise, gains = _background(power, share, speaking) if speaking.any() else (0.0, [])
     heard = samples[inside]
     background, mingled = parts = np.zeros((2, len(heard)), np.float32)
-    for part, each in zip(parts, gains, strict=False):
-        part[:] = _filter(centred, rate, each)[inside]
+    if gains:
+        parts[: len(gains)] = [each[inside] for each in _filter(centred, rate, gains)]
     return Speech(heard, heard - background, mingled, rate, inside, fade[inside], noise)
 
 
@@ -124,9 +124,9 @@ def _background(power: Floats, share: Floats, speaking: Bools) -> tuple[float, l
     return noise, [hum] if steady.max() > _FAINT_HUM * own else []
 
 
-def _filter(samples: Floats, rate: int, gains: Floats) -> Floats:
-    """By gains on the detector's frames and bands."""
+def _filter(samples: Floats, rate: int, gains: list[Floats]) -> list[Floats]:
+    """By each set of gains, which are on the detector's frames and bands."""
     spectra = stft(samples, hop := hop_length(rate))
     rows = np.rint(np.arange(len(spectra)) * hop / (HOP * rate)).astype(np.intp)
     to_bins = interpolation(detector.BANDS, np.linspace(0, rate / 2, hop + 1))
-    return istft(spectra * (gains.take(rows, axis=0, mode="clip") @ to_bins), len(samples))
+    return [istft(spectra * (x.take(rows, 0, mode="clip") @ to_bins), len(samples)) for x in gains]

@@ -40,9 +40,7 @@ _TARGET_RELEVANCE = 100
 _HIGHEST = 1.5  # times the target's pitch: above it, the regression would be guessing
 _LAST_TRANSPORT_GAIN = 1.15  # a little over one, since the filter smooths once more
 _MEASUREMENT_VARIANCE = 0.01
-_COARSE_ORDER = (
-    14  # cepstra: in a band that the target's recording hid, finer ones stay the source's
-)
+_COARSE_ORDER = 14  # cepstra: in a hidden band, the source's finer ones are added
 
 
 @dataclass(frozen=True, eq=False)
