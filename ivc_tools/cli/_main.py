@@ -10,7 +10,7 @@ from ivc_tools import __version__
 from ivc_tools.cli._command import run
 
 TASKS = {
-    "Convert": "convert enroll report info",
+    "Convert": "convert enroll evaluate report info",
     "Convert in bulk": "learn-mapping apply-mapping convert-data-dir",
     "Train and convert by the recipe": "recipe",
     "Prepare data": "make-data-dir validate-data-dir split-data-dir extract-mfcc detect-speech "

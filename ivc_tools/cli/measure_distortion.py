@@ -25,8 +25,10 @@ def main(wavs: str, target_wavs: str, threads: int) -> None:
     from ivc_tools.progress import log
 
     channel = chosen_channel(or_mono=True)
-    ours = by_name(wavs, channel)
-    theirs = counterparts(ours, target_wavs, channel)
+    ours, readings = by_name(wavs, channel), by_name(target_wavs, channel)
+    with blaming(target_wavs):
+        if not (theirs := counterparts(ours, readings)):
+            raise IvcError("has no recording named like the converted ones; rename them")
     found: dict[str, Distortion] = {}
 
     def read(where: str, utterance: Utterance) -> Reading:
@@ -40,8 +42,8 @@ def main(wavs: str, target_wavs: str, threads: int) -> None:
         found[name] = compare(read(target_wavs, theirs[name]), read(wavs, ours[name]))
 
     run_batch(measure, ours, threads)
-    rows = [("name", *Distortion._fields), *((name, *found[name]) for name in ours)]
-    click.echo(format_tsv(rows), nl=False)
-    mcd, pitch = map(mean_of_known, zip(*found.values(), strict=True))
+    rows = [(name, found[name].mcd_db, found[name].log_f0_rmse) for name in ours]
+    click.echo(format_tsv([("name", "mcd_db", "log_f0_rmse"), *rows]), nl=False)
+    mcd, pitch, _ = map(mean_of_known, zip(*found.values(), strict=True))
     voicing = "no voiced frames" if pitch is None else f"log-F0 RMSE {pitch:.3f}"
     log(f"mean of {len(found)}: MCD {mcd:.2f} dB, {voicing}")

@@ -6,12 +6,19 @@ from typing import TypeAlias
 
 import numpy as np
 
+from ivc_tools.io.output import atomic_write
+
 Row: TypeAlias = Sequence[object]
 
 
 def format_tsv(rows: Iterable[Row]) -> str:
     """A value that does not exist, given as None, leaves its cell empty."""
     return "".join("\t".join(map(_cell, row)) + "\n" for row in rows)
+
+
+def write_tsv(path: str, rows: Iterable[Row]) -> None:
+    with atomic_write(path) as file:
+        file.write(format_tsv(rows).encode(errors="replace"))
 
 
 def _cell(value: object) -> str:

@@ -10,15 +10,14 @@ import numpy as np
 
 from ivc_tools.arrays import Recording
 from ivc_tools.errors import IvcError
+from ivc_tools.evaluation.pairs import Pair, read_pairs
 from ivc_tools.io.audio.decoding import read_audio
 from ivc_tools.io.audio.finding import find_audio
 from ivc_tools.io.audio.track import MIXED, Channel
-from ivc_tools.io.text import read_fields, read_map
+from ivc_tools.io.text import read_map
 
 LEAST_SENTENCES = 3  # one to test on, and one each for the source and the target to train on
 DRAWN_PAIRS = 12
-
-Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -77,23 +76,10 @@ def _readings(folder: Path) -> dict[str, dict[str, Path]]:
     return readings
 
 
-def _read_pairs(path: Path, speakers: list[str]) -> list[Pair]:
-    pairs = []
-    for number, (source, *targets) in read_fields(path):
-        if unknown := {source, *targets} - set(speakers):
-            raise IvcError(f"{path}:{number}: the corpus has no speaker '{min(unknown)}'; check it")
-        if not targets or source in targets:
-            raise IvcError(f"{path}:{number}: is no pair; write a source and another speaker")
-        pairs += [(source, target) for target in targets]
-    if not pairs:
-        raise IvcError(f"{path}: is empty; write a source and its target on each line")
-    return list(dict.fromkeys(pairs))
-
-
 def _choose_pairs(choice: str | None, default: Path, speakers: list[str]) -> list[Pair]:
-    pairs = list(permutations(speakers, 2))
+    pairs = [Pair(*each) for each in permutations(speakers, 2)]
     if choice == "all":
         return pairs
     if choice or default.exists():
-        return _read_pairs(Path(choice or default), speakers)
+        return read_pairs(Path(choice or default), speakers, speakers)
     return sorted(pairs[n] for n in np.random.default_rng(0).permutation(len(pairs))[:DRAWN_PAIRS])

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ivc_tools.arrays import Floats
-from ivc_tools.evaluation.experiments.corpus import Pair
+from ivc_tools.evaluation.pairs import Pair
 from ivc_tools.evaluation.tsv import Row
 
 Condition: TypeAlias = tuple[str | int, ...]

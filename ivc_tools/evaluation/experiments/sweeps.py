@@ -6,6 +6,7 @@ from ivc_tools.arrays import Floats
 from ivc_tools.evaluation.experiments.corpus import Corpus
 from ivc_tools.evaluation.experiments.leave_one_out import LeaveOneOut, make_folds
 from ivc_tools.evaluation.experiments.results import Condition, Results
+from ivc_tools.evaluation.pairs import Pair
 from ivc_tools.models.plda import Plda
 
 TRAINING_COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24)  # the paper has 24, and 12 when not parallel
@@ -19,7 +20,7 @@ class Sweeps:
         self, corpus: Corpus, ivectors: Floats, pldas: dict[int, Plda], basis: Floats
     ) -> None:
         self._corpus, self._pldas = corpus, pldas
-        self._pairs = list(combinations(corpus.files, 2))
+        self._pairs = [Pair(*each) for each in combinations(corpus.files, 2)]
         self._protocol = LeaveOneOut(ivectors, list(combinations(range(len(ivectors)), 2)), basis)
 
     def against_speaker_dim(self) -> Results:

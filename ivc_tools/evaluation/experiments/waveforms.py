@@ -11,11 +11,12 @@ from ivc_tools.conversion.methods import METHODS
 from ivc_tools.conversion.methods.vtln import Warp
 from ivc_tools.dsp.ltas import ltas_divergence
 from ivc_tools.errors import blaming
-from ivc_tools.evaluation.experiments.corpus import Corpus, Pair
+from ivc_tools.evaluation.experiments.corpus import Corpus
 from ivc_tools.evaluation.experiments.results import Condition, Results
 from ivc_tools.evaluation.measures.detection import Detection
 from ivc_tools.evaluation.measures.distortion import Reading, analyse, compare
 from ivc_tools.evaluation.measures.profile import Profile, profile
+from ivc_tools.evaluation.pairs import Pair
 from ivc_tools.evaluation.tsv import mean_of_known
 from ivc_tools.models.model import Model
 from ivc_tools.models.verification import Verifier

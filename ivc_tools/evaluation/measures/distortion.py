@@ -1,9 +1,10 @@
-"""Mel-cepstral distortion and log-F0 error, between two readings of one sentence.
+"""Mel-cepstral distortion and F0 error, between two readings of one sentence.
 
     MCD = (10 / ln 10) √(2 Σ_{m=1..24} (c_m − c'_m)²)   dB
 
-The c_m are mel-cepstra as in SPTK: ln |H| = Σ c_m cos(m ω̃), on the all-pass scale ω̃. Pauses are
-dropped, and both measures are averaged along the DTW path that has the least total distortion.
+The c_m are SPTK's mel-cepstra of WORLD's envelope: ln |H| = Σ c_m cos(m ω̃), on the all-pass scale
+ω̃. Pauses are dropped, and each measure is averaged along the DTW path of least total distortion.
+The settings are those of sprocket, the baseline of the Voice Conversion Challenge 2018.
 """
 
 from dataclasses import dataclass
@@ -15,18 +16,19 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from ivc_tools.arrays import Floats, Ints
-from ivc_tools.conversion.prosody import analyse_pitch
-from ivc_tools.conversion.speech import isolate
-from ivc_tools.dsp.ltas import unwarp
-from ivc_tools.dsp.sampling import interpolation
-from ivc_tools.dsp.spectra import GRID, RATE, STRIDE, measure_envelopes, to_analysis_rate
+from ivc_tools.dsp.spectra import RATE, to_analysis_rate
 from ivc_tools.errors import IvcError
+from ivc_tools.evaluation.imports import import_with_stand_in
 
 ORDER = 24
-ALPHA = 0.42  # the all-pass constant that follows the mel scale at 16 kHz
-DECIBELS = 10 / np.log(10) * np.sqrt(2)
+ALPHA = 0.41  # the all-pass constant that follows the mel scale at 16 kHz
+FFT_SIZE = 1024
+SHIFT_MS = 5.0
+F0_RANGE = 40.0, 700.0  # Hz
+LOW_CUT, LOW_CUT_TAPS = 70.0, 255  # Hz
 PAUSE_DB = -20.0  # a frame this far below the mean power is a pause
-LONGEST_SECONDS = 60  # DTW takes memory by the square of it
+DECIBELS = 10 / np.log(10) * np.sqrt(2)
+LONGEST_SECONDS = 60  # Harvest and DTW take memory by the square of it
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,7 @@ class Reading:
 class Distortion(NamedTuple):
     mcd_db: float
     log_f0_rmse: float | None  # of ln F0; None if no frame is voiced on both sides
+    f0_rmse_hz: float | None
 
 
 def is_silent(samples: Floats) -> bool:
@@ -49,31 +52,44 @@ def is_silent(samples: Floats) -> bool:
 def analyse(samples: Floats, rate: int) -> Reading:
     if len(samples) > LONGEST_SECONDS * rate:
         raise IvcError(f"is over {LONGEST_SECONDS} s long; cut it into sentences")
-    if is_silent(samples):
+    if is_silent(samples := to_analysis_rate(samples, rate)):
         raise IvcError("is silent; give speech")
-    _, (track,) = analyse_pitch([isolate((samples, rate))])
-    f0 = track[::STRIDE]
-    envelopes = measure_envelopes(to_analysis_rate(samples / np.ptp(samples), rate), f0)
-    power = np.trapezoid(np.exp(2 * envelopes), GRID)
+    world = import_with_stand_in("pyworld")
+    filtered = np.convolve(samples / np.ptp(samples), _low_cut())[: len(samples)]
+    f0, times = world.harvest(filtered, RATE, *F0_RANGE, SHIFT_MS)
+    spectra = world.cheaptrick(filtered, f0, times, RATE, fft_size=FFT_SIZE)
+    power = np.trapezoid(spectra)
     speech = power > power.mean() * 10 ** (PAUSE_DB / 10)
-    return Reading(envelopes[speech] @ _cosine_transform(), f0[speech])
+    return Reading(np.log(spectra[speech]) / 2 @ _cosine_transform(), f0[speech])
 
 
 @cache
-def _cosine_transform(points: int = 512) -> Floats:
-    """From log amplitudes on `GRID` to mel-cepstra, [GRID, ORDER]."""
-    warped = (np.arange(points) + 0.5) / points
-    cosines = np.cos(np.pi * np.outer(warped, np.arange(1, ORDER + 1))) * 2 / points
-    return np.asarray(interpolation(GRID, unwarp(warped * RATE / 2, ALPHA)) @ cosines)
+def _low_cut() -> Floats:
+    """A high-pass filter: an impulse, less a windowed sinc."""
+    lags, width = np.arange(LOW_CUT_TAPS) - LOW_CUT_TAPS // 2, 2 * LOW_CUT / RATE
+    return np.asarray((lags == 0) - width * np.sinc(width * lags) * np.hamming(LOW_CUT_TAPS))
+
+
+@cache
+def _cosine_transform() -> Floats:
+    """c_m = (2 / π) ∫ ln |H| cos(m ω̃) dω̃, as a sum over the FFT's bins, [bins, ORDER]."""
+    omega, step = np.linspace(0, np.pi, FFT_SIZE // 2 + 1, retstep=True)
+    warped = omega + 2 * np.arctan2(ALPHA * np.sin(omega), 1 - ALPHA * np.cos(omega))
+    widths = step * (1 - ALPHA**2) / (1 - 2 * ALPHA * np.cos(omega) + ALPHA**2)
+    widths[[0, -1]] /= 2
+    return np.asarray(2 / np.pi * widths[:, None] * np.cos(np.outer(warped, range(1, ORDER + 1))))
 
 
 def compare(reference: Reading, other: Reading) -> Distortion:
     rows, columns = align(reference.cepstra, other.cepstra)
     distances = np.linalg.norm(reference.cepstra[rows] - other.cepstra[columns], axis=1)
     f0 = np.stack([reference.f0[rows], other.f0[columns]])
-    errors = np.diff(np.log(f0[:, f0.all(axis=0)]), axis=0)
-    rmse = float(np.sqrt(np.mean(errors**2))) if errors.size else None
-    return Distortion(float(DECIBELS * distances.mean()), rmse)
+    voiced = f0[:, f0.all(axis=0)]
+    return Distortion(float(DECIBELS * distances.mean()), _rmse(*np.log(voiced)), _rmse(*voiced))
+
+
+def _rmse(first: Floats, second: Floats) -> float | None:
+    return float(np.sqrt(np.mean((first - second) ** 2))) if len(first) else None
 
 
 def align(first: Floats, second: Floats) -> tuple[Ints, Ints]:

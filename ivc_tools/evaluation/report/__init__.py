@@ -1,1 +1,1 @@
-"""One self-contained HTML page on a conversion: what to hear, to see and to measure."""
+"""Self-contained HTML pages: a report on some systems, and a blind listening test of them."""

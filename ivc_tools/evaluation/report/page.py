@@ -1,33 +1,28 @@
-"""Filling in `templates/page.html`, where every value is escaped."""
+"""The report: the table of scores, and then each sentence by every system, side by side."""
 
-from itertools import cycle
+from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from ivc_tools import __version__
 from ivc_tools.dsp.ltas import ANALYSIS
 from ivc_tools.dsp.sampling import evenly_spaced
 from ivc_tools.evaluation.report import media
-from ivc_tools.evaluation.report.conversion import LONGEST_SECONDS, Conversion, Excerpts
-from ivc_tools.evaluation.report.findings import CONVERTED, SOURCE, TARGET, Findings, count
+from ivc_tools.evaluation.report.charts import TITLES, Charts, colours
+from ivc_tools.evaluation.report.excerpts import LONGEST_SECONDS, abridge, opening
+from ivc_tools.evaluation.report.templating import fill
+from ivc_tools.evaluation.scoring.scorer import Settings
+from ivc_tools.evaluation.scoring.table import Table, score_study
+from ivc_tools.evaluation.study import INPUT, REFERENCE, Places, Sentence, Study
 
-_TEMPLATES = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_TEMPLATES.globals |= {  # how far down its plot each tick lies, in percent
-    "spectrogram_ticks": {kilo: 100 - 200_000 * kilo / ANALYSIS.rate for kilo in (2, 4, 6)},
-    "pitch_ticks": {hertz: float(media.pitch_depth(hertz)) for hertz in (100, 200, 400)},
+_TICKS = {  # how far down its plot each lies, in percent
+    "kHz": {kilo: 100 - 200_000 * kilo / ANALYSIS.rate for kilo in (2, 4, 6)},
+    "Hz": {hertz: float(media.pitch_depth(hertz)) for hertz in (100, 200, 400)},
 }
 
 
-class Clip(NamedTuple):
+class Player(NamedTuple):
     role: str
-    colour: str
+    remark: str
     seconds: float
     shortened: bool
     spectrogram: str
@@ -35,43 +30,46 @@ class Clip(NamedTuple):
     sound: str
 
 
-def make_page(
-    conversion: Conversion,
-    findings: Findings,
-    *,
-    title: str | None,
-    method: str | None,
-    synthetic: bool,
-    clips: int,
-) -> str:
-    sentences = []
-    for each, other in zip(evenly_spaced(conversion.sentences, clips), cycle(conversion.target)):
-        sides = {SOURCE: each.source, CONVERTED: each.converted, TARGET: each.reference or other}
-        sentences.append((each, [_clip(*side) for side in sides.items()]))
-    return _TEMPLATES.get_template("page.html").render(
-        title=title or conversion.description,
-        recordings=count(conversion.total, "recording"),
-        total=conversion.total,
-        measured=len(conversion.sentences),
-        method=method,
-        synthetic=synthetic,
-        sentences=sentences,
-        measures=findings.measures(),
-        spectra=media.spectra_chart(findings.spectra),
-        latents=media.latents_chart(findings.latents),
-        seconds=LONGEST_SECONDS,
-        version=__version__,
-    )
+def describe(places: Places) -> str:
+    source, target = (Path(each).resolve().name for each in (places.input, places.target))
+    return "Systems compared" if places.pairs else f"{source} in the voice of {target}"
 
 
-def _clip(role: str, excerpts: Excerpts) -> Clip:
-    samples, rate = excerpts.played
-    return Clip(
-        role=role,
-        colour=media.COLOURS[role],
-        seconds=len(samples) / rate,
-        shortened=len(samples) < len(excerpts.measured[0]),
-        spectrogram=media.spectrogram(excerpts.played),
-        pitch_path=media.pitch_path(excerpts.played),
-        sound=media.sound(excerpts.played),
+def make_report(
+    study: Study, settings: Settings, *, clips: int, whole: bool, **headings: object
+) -> tuple[str, Table]:
+    """The page and its table, which measures only a sample of a large study, unless `whole`."""
+    sample = abridge(study)
+    measured = study if whole else sample
+    table = score_study(measured.with_baselines(reference=False), settings)
+    played = evenly_spaced(study.sentences, clips)
+    page = fill(
+        "report.html",
+        table=table,
+        titles=TITLES,
+        colours=colours(study),
+        sentences={each.title: [*_players(each, n, study)] for n, each in enumerate(played)},
+        total=len(study.sentences),
+        measured=len(measured.sentences),
+        seconds=None if whole else LONGEST_SECONDS,
+        ticks=_TICKS,
+        charts=Charts(sample, settings.model) if len(study.pairs) == 1 else None,
+        **headings,
     )
+    return page, table
+
+
+def _players(sentence: Sentence, number: int, study: Study) -> Iterator[Player]:
+    others = study.speakers[sentence.pair.target]
+    readings = {REFERENCE: others[number % len(others)]} | sentence.readings
+    for role in (INPUT, *study.systems, REFERENCE):
+        recording, shortened = opening(readings[role])
+        yield Player(
+            role=role,
+            remark="" if role in sentence.readings else "another sentence",
+            seconds=len(recording[0]) / recording[1],
+            shortened=shortened,
+            spectrogram=media.spectrogram(recording),
+            pitch_path=media.pitch_path(recording),
+            sound=media.small_sound(recording),
+        )
