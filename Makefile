@@ -1,19 +1,24 @@
 # `make demo` and `make test` set everything up themselves, in .venv.
 
 PYTHON ?= python3
-BACKGROUND ?= ../shared/speech/background
-CORPUS ?= ../shared/speech/vcc2016
 EXP ?= exp
+
+# The public corpora, each where it was unpacked: see docs/results.md. Their recordings are linked
+# into SPEECH, so they need giving only once.
+CORPORA := $(VCC2016)$(LIBRISPEECH)$(SPEECHOCEAN)$(RAVDESS)
+SPEECH ?= $(if $(CORPORA),$(EXP)/speech,$(firstword $(wildcard $(EXP)/speech ../shared/speech) $(EXP)/speech))
+BACKGROUND ?= $(SPEECH)/background
+CORPUS ?= $(SPEECH)/vcc2016
 
 BIN := .venv/bin
 IVC := bin/ivc
 READY := .venv/ready
 
-.PHONY: demo test lint setup model experiments bench docs clean
+.PHONY: demo test lint setup speech model results experiments verification bench docs clean
 
 demo: $(READY) ## Convert a few synthetic sentences, and write a page to hear and see them.
-	$(IVC) convert --source demo/speech/enrol/john --target demo/speech/enrol/ljspeech \
-	  demo/speech/test/john $(EXP)/demo/john-as-ljspeech
+	$(IVC) convert --target demo/speech/enrol/ljspeech demo/speech/test/john \
+	  $(EXP)/demo/john-as-ljspeech
 	$(IVC) report --synthetic --input demo/speech/test/john --target demo/speech/enrol/ljspeech \
 	  --reference demo/speech/test/ljspeech $(EXP)/demo/john-as-ljspeech $(EXP)/demo/report.html
 
@@ -36,16 +41,30 @@ $(READY): pyproject.toml
 	$(BIN)/python -m compileall -q ivc_tools
 	touch $@
 
-model: $(READY) ## Train the built-in model, networks and voices again, on BACKGROUND.
+.venv/evaluate: $(READY)
+	$(BIN)/pip install --quiet --editable '.[evaluate]'
+	touch $@
+
+speech: $(READY)
+	$(if $(CORPORA),$(BIN)/python benchmarks/corpora.py --vcc2016="$(VCC2016)" \
+	  --librispeech="$(LIBRISPEECH)" --speechocean="$(SPEECHOCEAN)" --ravdess="$(RAVDESS)" "$(SPEECH)")
+
+model: speech ## Train the built-in model, networks and voices again, on BACKGROUND.
 	recipes/app/run.sh --background "$(BACKGROUND)" --exp $(EXP)/default --stop-stage 5
 	cp $(EXP)/default/model/extractor.mdl $(EXP)/default/model/plda.mdl ivc_tools/data/
 	$(BIN)/python -m ivc_tools.training --held-out conf/held-out-speakers "$(BACKGROUND)"
 
-experiments: $(READY) ## Redraw the paper's figures on CORPUS. MODEL=DIR if not the built-in one.
+results: speech .venv/evaluate ## Print the tables of docs/results.md, or only those in TABLES.
+	$(BIN)/python benchmarks/quality/results.py "$(SPEECH)" $(EXP)/results $(TABLES)
+
+experiments: speech ## Redraw the paper's figures on CORPUS. MODEL=DIR if not the built-in one.
 	$(IVC) run-experiments $(if $(MODEL),--model "$(MODEL)") --background "$(BACKGROUND)" \
 	  $(EXPERIMENTS_ARGS) "$(CORPUS)" $(EXP)/experiments
 
-bench: $(READY) ## Time everything beside Kaldi, which must be on PATH or in KALDI_BIN.
+verification: speech ## Compare our verifier with Kaldi's, which must be on PATH.
+	PATH="$(CURDIR)/bin:$$PATH" $(BIN)/python benchmarks/verification.py "$(BACKGROUND)" $(EXP)/verification
+
+bench: speech ## Time everything beside Kaldi, which must be on PATH or in KALDI_BIN.
 	$(BIN)/python benchmarks/speed/run.py "$(BACKGROUND)" $(EXP)/bench $(BENCH_ARGS)
 
 docs: $(READY) ## Write docs/commands.md again, from the commands' own help.

@@ -1,9 +1,5 @@
-"""Our pitch beside Praat's: each background reader's, and that of converted raised voices.
+"""Our pitch beside Praat's: each background reader's, and that of converted raised voices."""
 
-python benchmarks/quality/pitch.py SPEECH
-"""
-
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -63,7 +59,6 @@ def compare(reader: Path) -> bool:
     return False
 
 
-if __name__ == "__main__":
-    raised_voices(Path(sys.argv[1], "acted"))
-    agreed = [*map(compare, sorted(Path(sys.argv[1], "background").iterdir()))]
+def readers(background: Path) -> None:
+    agreed = [*map(compare, sorted(background.iterdir()))]
     print(f"readers within a semitone: {sum(agreed)} of {len(agreed)}")

@@ -1,56 +1,50 @@
 """Try to get the words of some recordings back from their voice file, and from a mapping to them.
 
-    python benchmarks/quality/rebuild_speech.py [--sentences N] FOLDER...
-
-Each FOLDER is one speaker's. It needs torch and transformers, besides the `dev` extra.
-
 Whatever frames the file gives are chained: each is linked to the one that best continues it, by an
 optimal assignment, so that each is used once. WORLD speaks the chains, and wav2vec2 transcribes
-them. A word counts if it is anywhere in that transcript, so chance alone gives some: `unrelated`
-scores the best attack against the speaker's other sentences. `in order` and `shuffled` attack the
-true frames, to show that the attack works.
+them. A word counts if it is anywhere in that transcript, so chance alone gives some: that is the best
+attack, scored against the speaker's other sentences. The true frames show that the attack works.
 """
 
-import argparse
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-import pyworld
-import torch
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
-from transformers import Wav2Vec2ForCTC, Wav2Vec2Processor
 
 from ivc_tools import api
 from ivc_tools.conversion.methods.refined.frames import REACH, EnvelopeFrames
 from ivc_tools.dsp.pitch import track_pitch
 from ivc_tools.dsp.sampling import interpolation, smooth
 from ivc_tools.dsp.spectra import RATE, SHIFT, STRIDE, measure_envelopes, to_analysis_rate
+from ivc_tools.evaluation.imports import import_with_stand_in
+from ivc_tools.evaluation.pretrained.recognisers import recogniser
 from ivc_tools.io.audio.decoding import read_audio
 
-RECOGNISER = "facebook/wav2vec2-base-960h"
 ORDER = 24
 BINS = np.fft.rfftfreq(1024, 1 / RATE)
 
-processor = Wav2Vec2Processor.from_pretrained(RECOGNISER)
-recogniser = Wav2Vec2ForCTC.from_pretrained(RECOGNISER).eval()
+
+@cache
+def transcriber():
+    return recogniser(None, "en").load()
 
 
 def words(samples):
-    found = []
-    for part in np.array_split(samples, len(samples) // (15 * RATE) + 1):
-        batch = processor(np.pad(part, 800), sampling_rate=RATE, return_tensors="pt").input_values
-        with torch.no_grad():
-            found += processor.batch_decode(recogniser(batch).logits.argmax(-1))[0].split()
-    return found
+    import torch
+
+    parts = np.array_split(samples, len(samples) // (15 * RATE) + 1)
+    with torch.inference_mode():
+        return [word for part in parts for word in transcriber()(np.pad(part, 800)).split()]
 
 
 def speak(frames, band):
     f0 = frames.f0.astype(float)
     spectra = np.exp(2 * smooth(frames.envelopes, 1) @ interpolation(band.hertz, BINS), dtype=float)
     aperiodicity = np.where(f0[:, None] > 0, np.interp(BINS, [0, 8000], [0.001, 0.6]), 1.0)
-    return pyworld.synthesize(f0, spectra, aperiodicity, RATE, 1000 * SHIFT)
+    return import_with_stand_in("pyworld").synthesize(f0, spectra, aperiodicity, RATE, 1000 * SHIFT)
 
 
 def chained(frames, band, reach):
@@ -117,16 +111,13 @@ def true_frames(recordings, band):
     return EnvelopeFrames(frames.envelopes, f0, np.stack([before - now, after - now], axis=1))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", type=Path, nargs="+")
-    parser.add_argument("--sentences", type=int, default=12)
-    args = parser.parse_args()
-    totals = Counter()
-    for folder in args.folders:
+def attack(folders: list[Path], sentences: int) -> dict[str, float]:
+    """The share of the words that each route gives. A folder is one speaker's."""
+    totals, spoken = Counter(), 0
+    for folder in folders:
         paths = sorted(folder.iterdir())
         own, others = (
-            [to_analysis_rate(*read_audio(path)) for path in some[: args.sentences]]
+            [to_analysis_rate(*read_audio(path)) for path in some[:sentences]]
             for some in (paths, paths[::-1])
         )
         said, unrelated = (Counter(w for x in some for w in words(x)) for some in (own, others))
@@ -134,19 +125,16 @@ def main() -> None:
         part, transform = voice.parts["refined"], api.learn(voice, voice).transform
         true = true_frames(own, part.band)
         routes = {
-            "in order": [true],
-            "shuffled": attacks_on_frames(true, part.band),
-            "voice": attacks_on_voice(part),
-            "mapping": attacks_on_frames(exemplar_frames(transform), part.band),
+            "the true frames, shuffled": attacks_on_frames(true, part.band),
+            "a voice file": attacks_on_voice(part),
+            "a mapping": attacks_on_frames(exemplar_frames(transform), part.band),
         }
-        for name, attempts in routes.items():
-            heard = [Counter(words(speak(frames, part.band))) for frames in attempts]
-            totals[name] += max((each & said).total() for each in heard)
-            if name == "voice":
-                totals["unrelated"] += max((each & unrelated).total() for each in heard)
-        totals["words"] += said.total()
-    print(dict(totals))
-
-
-if __name__ == "__main__":
-    main()
+        heard = {
+            name: [Counter(words(speak(frames, part.band))) for frames in attempts]
+            for name, attempts in routes.items()
+        }
+        for name, attempts in heard.items():
+            totals[name] += max((each & said).total() for each in attempts)
+        totals["chance"] += max((each & unrelated).total() for each in heard["a voice file"])
+        spoken += said.total()
+    return {name: count / spoken for name, count in totals.items()}

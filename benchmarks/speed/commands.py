@@ -46,6 +46,7 @@ estimate-warp {}/speech/a {}/speech/b
 mfcc-ar-synth --source-pitch {}/a.pitch --target-pitch {}/a.pitch {}/speech/a ark:{}/new {}/out
 measure-ltas {}/speech/a {}/out
 measure-distortion {}/speech/a {}/out
+ivc evaluate --cache-dir= --input {}/speech/a --target {}/speech/b {}/out
 ivc report --input {}/speech/a --target {}/speech/b {}/out {}/page.html
 ivc enroll {}/speech/b {}/b.voice
 learn-mapping source.voice {}/b.voice {}/mapping

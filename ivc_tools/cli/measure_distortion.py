@@ -17,10 +17,10 @@ def main(wavs: str, target_wavs: str, threads: int) -> None:
     same sentences, under the same names. Each argument is a file, a folder, a data directory or a
     table of audio. The means go to the log.
     """
+    from ivc_tools.arrays import Recording
     from ivc_tools.evaluation.measures.distortion import Distortion, Reading, analyse, compare
     from ivc_tools.evaluation.sentences import by_name, counterparts
     from ivc_tools.evaluation.tsv import format_tsv, mean_of_known
-    from ivc_tools.io.datadir.utterances import Utterance
     from ivc_tools.pipelines.batch import run_batch
     from ivc_tools.progress import log
 
@@ -31,15 +31,15 @@ def main(wavs: str, target_wavs: str, threads: int) -> None:
             raise IvcError("has no recording named like the converted ones; rename them")
     found: dict[str, Distortion] = {}
 
-    def read(where: str, utterance: Utterance) -> Reading:
-        recording = utterance.load()
-        with blaming(f"{where}: '{utterance.key}'"):
-            return analyse(*recording)
+    def read(where: str, name: str, recording: Recording, beside: Recording) -> Reading:
+        with blaming(f"{where}: '{name}'"):
+            return analyse(*recording, other_rate=beside[1])
 
     def measure(name: str) -> None:
         if name not in theirs:
             raise IvcError(f"{target_wavs}: has no '{name}'; add the target's reading of it")
-        found[name] = compare(read(target_wavs, theirs[name]), read(wavs, ours[name]))
+        goal, own = theirs[name].load(), ours[name].load()
+        found[name] = compare(read(target_wavs, name, goal, own), read(wavs, name, own, goal))
 
     run_batch(measure, ours, threads)
     rows = [(name, found[name].mcd_db, found[name].log_f0_rmse) for name in ours]

@@ -13,6 +13,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import soxr
 from scipy.spatial.distance import cdist
 
 from ivc_tools.arrays import Floats, Ints
@@ -49,9 +50,15 @@ def is_silent(samples: Floats) -> bool:
     return not len(samples) or not np.ptp(samples)
 
 
-def analyse(samples: Floats, rate: int) -> Reading:
+def analyse(samples: Floats, rate: int, other_rate: int = RATE) -> Reading:
+    """Resampling takes away the top 400 Hz, which alone is worth 1 dB.
+
+    So a reading at `RATE` loses them too, if it is to meet one that comes from a higher rate.
+    """
     if len(samples) > LONGEST_SECONDS * rate:
         raise IvcError(f"is over {LONGEST_SECONDS} s long; cut it into sentences")
+    if rate == RATE < other_rate:
+        samples, rate = soxr.resample(samples, RATE, 2 * RATE), 2 * RATE
     if is_silent(samples := to_analysis_rate(samples, rate)):
         raise IvcError("is silent; give speech")
     world = import_with_stand_in("pyworld")

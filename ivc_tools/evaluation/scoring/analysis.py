@@ -30,8 +30,8 @@ class Clip:
     """A recording in mono at 16 kHz, scaled to one peak."""
 
     def __init__(self, utterance: Utterance) -> None:
-        blocks, rate = utterance.stream()
-        resample = soxr.ResampleStream(rate, RATE, 1).resample_chunk
+        blocks, self.original_rate = utterance.stream()
+        resample = soxr.ResampleStream(self.original_rate, RATE, 1).resample_chunk
         last = np.zeros(0, np.float32)
         samples = np.concatenate([*map(resample, blocks), resample(last, last=True)])
         self.silent = is_silent(samples)

@@ -28,18 +28,23 @@ class Distortion(Scorer):
         return list(cls.MEASURES) * study.has_reference
 
     def __init__(self, study: Study, settings: Settings) -> None:
-        self._frames = settings.cache.analysis("WORLD", _world_frames)
+        self._cache = settings.cache
 
     def score(self, output: Clip, case: Case) -> Scores:
-        if not case.reference or not all(map(_aligns, clips := (case.reference, output))):
+        if not case.reference or not (_aligns(case.reference) and _aligns(output)):
             return dict.fromkeys(distortion.Distortion._fields)
-        readings = (distortion.Reading(x[:, 1:], x[:, 0]) for x in map(self._frames, clips))
+        readings = self._read(case.reference, output), self._read(output, case.reference)
         return distortion.compare(*readings)._asdict()
 
+    def _read(self, clip: Clip, other: Clip) -> distortion.Reading:
+        other_rate = max(other.original_rate, RATE) if clip.original_rate == RATE else RATE
 
-def _world_frames(clip: Clip) -> Floats:
-    reading = distortion.analyse(clip.samples, RATE)
-    return np.column_stack([reading.f0, reading.cepstra])
+        def analyse(clip: Clip) -> Floats:
+            reading = distortion.analyse(clip.samples, RATE, other_rate)
+            return np.column_stack([reading.f0, reading.cepstra])
+
+        frames = self._cache.analysis(f"WORLD beside {other_rate} Hz", analyse)(clip)
+        return distortion.Reading(frames[:, 1:], frames[:, 0])
 
 
 def _aligns(clip: Clip) -> bool:
