@@ -16,6 +16,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    os.environ["IVC_CACHE_DIR"] = str(tmp_path_factory.mktemp("analyses"))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real speech beside the checkout."""

@@ -1,6 +1,7 @@
 """Running our commands as users do."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -27,6 +28,24 @@ def ivc(*args, **kwargs):
     done = attempt(*args, **kwargs)
     assert done.returncode == 0, done.stderr
     return done
+
+
+def run(*args, **kwargs):
+    """Run any program that must succeed, and return what it printed."""
+    done = subprocess.run(list(map(str, args)), capture_output=True, text=True, **kwargs)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout.strip()
+
+
+def tsv_rows(text):
+    """Each row by its header's names, with numbers as numbers and empty cells as None."""
+
+    def value(cell):
+        return float(cell) if re.fullmatch(r"-?[\d.]+(e[+-]\d+)?", cell) else cell or None
+
+    text = text.decode() if isinstance(text, bytes) else text
+    header, *lines = (line.split("\t") for line in text.splitlines())
+    return [dict(zip(header, map(value, line), strict=False)) for line in lines]
 
 
 def refused(*args, **kwargs):

@@ -1,25 +1,21 @@
-"""Each way of installing gives a working product, outside the checkout."""
+"""Each way of installing gives a working product, outside the checkout.
+
+pip from git, with the extra, is in `evaluation/test_outside_models.py`.
+"""
 
 import os
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 import soundfile
-from support import ROOT, require
+from support import ROOT, require, run, tsv_rows
 from voices import DEMO, synthetic_corpus
 
 OLDEST, NEWEST = "3.10", "3.13"
 UV = Path(sys.executable).with_name("uv")
-
-
-def run(*args, **kwargs):
-    done = subprocess.run(list(map(str, args)), capture_output=True, text=True, **kwargs)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout.strip()
 
 
 @pytest.fixture
@@ -39,12 +35,16 @@ def check(programs, clone):
     """Convert a file with the built-in model, and then run the recipe."""
     folder = clone.parent
     shutil.rmtree(clone)
-    env = {"PATH": f"{programs}:/usr/bin:/bin"}
+    env = {"PATH": f"{programs}:/usr/bin:/bin", "IVC_CACHE_DIR": str(folder / "cache")}
     sentence = DEMO / "test/john/31.flac"
     run("ivc", "convert", "--target", DEMO / "test/cori", sentence, "out.wav", cwd=folder, env=env)
     assert soundfile.info(folder / "out.wav").frames == soundfile.info(sentence).frames
     voices = "--input", sentence, "--target", DEMO / "test/cori"
     run("ivc", "report", *voices, "out.wav", "page.html", cwd=folder, env=env)
+    assert "ivc-tools[evaluate]" in (folder / "page.html").read_text()
+    voices += "--reference", sentence
+    assert tsv_rows(run("ivc", "evaluate", *voices, sentence, env=env))[0]["mcd_db"] == 0
+    assert not list(folder.glob("**/site-packages/torch"))
     assert re.fullmatch(r"ivc-tools \S+", run("train-ubm", "--version", env=env))
 
     synthetic_corpus(folder / "speech", speakers=3)
@@ -60,13 +60,6 @@ def test_a_wheel_on_the_oldest_python(clone, tmp_path):
     run(UV, "venv", "--python", python(OLDEST), tmp_path / "env")
     (wheel,) = (tmp_path / "dist").glob("*.whl")
     run(UV, "pip", "install", "--python", tmp_path / "env", wheel, "setuptools")
-    check(tmp_path / "env/bin", clone)
-
-
-def test_pip_from_git(clone, tmp_path):
-    run(sys.executable, "-m", "venv", tmp_path / "env")
-    pip = tmp_path / "env/bin/pip"
-    run(pip, "install", "--no-compile", "--upgrade", "setuptools", f"git+{clone.as_uri()}")
     check(tmp_path / "env/bin", clone)
 
 

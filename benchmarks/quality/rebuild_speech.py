@@ -2,8 +2,8 @@
 
 Whatever frames the file gives are chained: each is linked to the one that best continues it, by an
 optimal assignment, so that each is used once. WORLD speaks the chains, and wav2vec2 transcribes
-them. A word counts if it is anywhere in that transcript, so chance alone gives some: that is the best
-attack, scored against the speaker's other sentences. The true frames show that the attack works.
+them. A word counts if it is anywhere in that transcript, so chance alone gives some: that is the
+best attack, scored against the speaker's other sentences. The true frames show that it works.
 """
 
 from collections import Counter
@@ -33,11 +33,8 @@ def transcriber():
 
 
 def words(samples):
-    import torch
-
     parts = np.array_split(samples, len(samples) // (15 * RATE) + 1)
-    with torch.inference_mode():
-        return [word for part in parts for word in transcriber()(np.pad(part, 800)).split()]
+    return [word for part in parts for word in transcriber()(np.pad(part, 800)).split()]
 
 
 def speak(frames, band):

@@ -41,6 +41,8 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     _name(
         "--cache-dir",
         metavar="DIR",
+        envvar="IVC_CACHE_DIR",
+        show_envvar=True,
         help="Where to keep analyses, if not under ~/.cache; '' keeps none.",
     ),
     _options.model,

@@ -4,7 +4,6 @@ import shutil
 
 import numpy as np
 import pytest
-import pyworld
 import soundfile
 import soxr
 from planted import relative_error
@@ -15,6 +14,7 @@ from voices import DEMO, utterance
 from ivc_tools import api
 from ivc_tools.conversion.methods import METHODS
 from ivc_tools.dsp.ltas import long_term_spectrum, ltas_divergence
+from ivc_tools.evaluation.imports import import_with_stand_in
 from ivc_tools.io.models.folder import BUILT_IN, load_model
 from ivc_tools.io.models.kaldi_models import with_offset_dimension
 from ivc_tools.io.models.stored import save
@@ -41,6 +41,7 @@ def read_all(folder):
 
 def track(recordings):
     """F0 by WORLD's tracker, which shares nothing with ours."""
+    pyworld = import_with_stand_in("pyworld")
     tracks = [pyworld.stonemask(x, *pyworld.dio(x, rate, 60, 500), rate) for x, rate in recordings]
     return np.concatenate(tracks)
 

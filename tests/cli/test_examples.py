@@ -18,7 +18,7 @@ train-ubm acc-ubm train-tmatrix acc-tmatrix sum-stats update-ubm update-tmatrix
 extract-ivectors train-plda export-kaldi import-kaldi score-trials measure-eer
 estimate-speakers map-speaker convert-frames estimate-pitch estimate-warp mfcc-ar-synth
 measure-distortion measure-ltas measure-divergence
-read-settings run-step recipe deliver-model deliver-audio report run-experiments
+read-settings run-step recipe deliver-model deliver-audio evaluate report run-experiments
 """
 SPEAKERS = {"me": "john", "her": "ljspeech", "other": "cori"}
 

@@ -4,6 +4,7 @@ import soundfile
 from vowels import vowel
 
 from ivc_tools.dsp.pitch import WIDE_RANGE, count_frames, find_range, track_pitch
+from ivc_tools.evaluation.imports import import_with_stand_in
 
 INNER = slice(8, -8)
 
@@ -50,7 +51,7 @@ def test_the_range_ignores_octave_errors():
 
 @pytest.mark.parametrize("speaker", ["SF2", "SM1"])
 def test_agrees_with_harvest_on_real_speech(shared, speaker):
-    pyworld = pytest.importorskip("pyworld", exc_type=ImportError)
+    pyworld = import_with_stand_in("pyworld")
     samples, rate = soundfile.read(shared / f"speech/vcc2016/test/{speaker}/200002.flac")
     ours, (theirs, _) = track_pitch(samples, rate), pyworld.harvest(samples, rate, 50.0)
     both = (ours > 0) & (theirs > 0)

@@ -23,6 +23,7 @@ from ivc_tools.evaluation.imports import import_with_stand_in
 
 ORDER = 24
 ALPHA = 0.41  # the all-pass constant that follows the mel scale at 16 kHz
+FULL_SCALE = 32768  # far above the noise that WORLD adds as a safeguard
 FFT_SIZE = 1024
 SHIFT_MS = 5.0
 F0_RANGE = 40.0, 700.0  # Hz
@@ -62,7 +63,7 @@ def analyse(samples: Floats, rate: int, other_rate: int = RATE) -> Reading:
     if is_silent(samples := to_analysis_rate(samples, rate)):
         raise IvcError("is silent; give speech")
     world = import_with_stand_in("pyworld")
-    filtered = np.convolve(samples / np.ptp(samples), _low_cut())[: len(samples)]
+    filtered = np.convolve(samples * (FULL_SCALE / np.ptp(samples)), _low_cut())[: len(samples)]
     f0, times = world.harvest(filtered, RATE, *F0_RANGE, SHIFT_MS)
     spectra = world.cheaptrick(filtered, f0, times, RATE, fft_size=FFT_SIZE)
     power = np.trapezoid(spectra)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib.metadata import version
 
 from ivc_tools.arrays import Floats
 from ivc_tools.dsp.spectra import RATE
@@ -11,7 +12,7 @@ from ivc_tools.evaluation.pretrained.loading import (
     from_pretrained,
     hub_revision,
     load_network,
-    package_revision,
+    torch_model,
 )
 
 RESEMBLYZER = "resemblyzer"
@@ -20,8 +21,8 @@ RESEMBLYZER = "resemblyzer"
 def encoder(name: str | None) -> Pretrained:
     """Resemblyzer, or any x-vector model of transformers."""
     if not name or name.lower() == RESEMBLYZER:
-        return Pretrained("Resemblyzer", package_revision(RESEMBLYZER), _load_resemblyzer)
-    return Pretrained(name, hub_revision(name), partial(_load_xvector, name))
+        return torch_model("Resemblyzer", version(RESEMBLYZER), _load_resemblyzer)
+    return torch_model(name, hub_revision(name), partial(_load_xvector, name))
 
 
 def _load_resemblyzer() -> Callable[[Floats], Floats]:

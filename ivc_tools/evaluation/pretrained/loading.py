@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,12 +21,26 @@ class Pretrained(NamedTuple):
     load: Callable[[], Callable[[Floats], Any]]
 
 
+def torch_model(
+    name: str, revision: str, load: Callable[[], Callable[[Floats], Any]]
+) -> Pretrained:
+    def load_for_inference() -> Callable[[Floats], Any]:
+        import torch
+
+        torch.set_num_threads(1)  # see `ivc_tools.parallel`
+        run = load()
+
+        def infer(samples: Floats) -> Any:
+            with torch.inference_mode():
+                return run(samples)
+
+        return infer
+
+    return Pretrained(name, revision, load_for_inference)
+
+
 def has_extra() -> bool:
     return all(map(find_spec, _PACKAGES))
-
-
-def package_revision(package: str) -> str:
-    return metadata.version(package)
 
 
 def hub_revision(name: str) -> str:

@@ -3,16 +3,17 @@
 import io
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from importlib.metadata import version
 
 import numpy as np
 
 from ivc_tools.arrays import Floats
 from ivc_tools.evaluation.imports import import_with_stand_in
-from ivc_tools.evaluation.pretrained.loading import Pretrained, package_revision
+from ivc_tools.evaluation.pretrained.loading import Pretrained, torch_model
 
 
 def mos_predictor() -> Pretrained:
-    return Pretrained("Distill-MOS", package_revision("distillmos"), _load)
+    return torch_model("Distill-MOS", version("distillmos"), _load)
 
 
 def _load() -> Callable[[Floats], float]:

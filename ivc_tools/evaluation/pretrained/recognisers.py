@@ -11,6 +11,7 @@ from ivc_tools.evaluation.pretrained.loading import (
     from_pretrained,
     hub_revision,
     load_network,
+    torch_model,
 )
 
 # With no language model, wav2vec2 writes down the sounds that it hears. Whisper would mend them.
@@ -25,7 +26,7 @@ def recogniser(name: str | None, language: str) -> Pretrained:
     """Whisper, or any CTC model of transformers. `language` is a code or a name, as in `pt-BR`."""
     language = language.lower().replace("_", "-").partition("-")[0]
     name = name or (FOR_ENGLISH if language in ENGLISH else FOR_OTHER_LANGUAGES)
-    return Pretrained(name, f"{hub_revision(name)} {language}", partial(_load, name, language))
+    return torch_model(name, f"{hub_revision(name)} {language}", partial(_load, name, language))
 
 
 def _load(name: str, language: str) -> Callable[[Floats], str]:

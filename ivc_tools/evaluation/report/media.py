@@ -34,13 +34,16 @@ def small_sound(recording: Recording) -> str:
 
 
 def fair_sound(recording: Recording) -> str:
-    """For listeners to rate: lossless, and at one level, since the louder sounds the better."""
+    """For listeners to rate: lossless, and at one level, since the louder sounds the better.
+
+    It is WAV, since Chromium fails to play some FLAC files.
+    """
     samples, rate = recording
     played_rate = min(rate, HIGHEST_RATE)
     samples, frame = soxr.resample(samples, rate, played_rate), played_rate // 50
     power = np.pad(samples, (0, frame - len(samples) % frame)).reshape(-1, frame).var(axis=1)
     level = np.sqrt(power[power >= power.mean() * 10 ** (PAUSE_DB / 10)].mean())
-    return _sound(samples * (SPEECH_LEVEL / (level or 1)), played_rate, "flac", "audio/flac")
+    return _sound(samples * (SPEECH_LEVEL / (level or 1)), played_rate, "wav", "audio/wav")
 
 
 def _sound(samples: Floats, rate: int, suffix: str, media_type: str) -> str:

@@ -74,12 +74,8 @@ class Cache:
 
         def analyse(clip: Clip) -> ArrayLike:
             with LOADING:
-                import torch
-
-                torch.set_num_threads(1)  # see `ivc_tools.parallel`
                 loaded[:] = loaded or [model.load()]
-            with torch.inference_mode():
-                return [*map(loaded[0], clip.pieces)]
+            return [*map(loaded[0], clip.pieces)]
 
         return self.analysis(f"{model.name} {model.revision}", analyse)
 

@@ -84,7 +84,7 @@ def test_corpus_layouts(tmp_path, layout):
     [
         ("a/1 a/2 a/3", "", "under two speakers"),
         ("a/1 a/2 a/3 b/1 b/4 b/5", "", "share 1 file names"),
-        ("a/1 a/2 a/3 b/1 b/2 b/3", "a b\nb c", "pairs:2: the corpus has no speaker 'c'"),
+        ("a/1 a/2 a/3 b/1 b/2 b/3", "a b\nb c", "pairs:2: there is no speaker 'c'"),
         ("a/1 a/2 a/3 b/1 b/2 b/3", "a a", "pairs:1: is no pair"),
     ],
 )

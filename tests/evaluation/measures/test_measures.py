@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 import soundfile
+import soxr
 from planted import naive_divergence, planted_extractor, planted_ubm
-from scipy.signal import lfilter
+from scipy.signal import firwin, lfilter
 from support import ivc, refused
 from voices import DEMO, utterance
 
-from ivc_tools.evaluation.measures.distortion import Reading, align, analyse, compare
+from ivc_tools.evaluation.imports import import_with_stand_in
+from ivc_tools.evaluation.measures.distortion import align, analyse, compare
 from ivc_tools.evaluation.tsv import format_tsv
 from ivc_tools.io.audio.decoding import read_audio
 from ivc_tools.io.models.stored import save
@@ -58,7 +60,7 @@ def test_dtw_finds_the_cheapest_path(height, width):
     assert set(np.diff(path).ravel()) <= {0, 1}
 
 
-def frequency_transform(cepstra, order=24, alpha=0.42):
+def frequency_transform(cepstra, order=24, alpha=0.41):
     """Oppenheim and Johnson's recursion, from [T, N] cepstra to mel-cepstra without c0."""
     warped = np.zeros((order + 1, len(cepstra)))
     for column in cepstra.T[::-1]:
@@ -76,27 +78,40 @@ def test_mcd_of_a_known_filter_is_that_of_its_mel_cepstrum():
     cepstrum = frequency_transform(np.append(0, 0.3**n / n)[None])
     exact = 10 / np.log(10) * np.sqrt(2 * np.sum(cepstrum**2))
     filtered = lfilter([0.01], [1, -0.3], samples)
-    mcd, pitch_error = compare(analyse(samples, 16000), analyse(filtered, 16000))
+    mcd, pitch_error, _ = compare(analyse(samples, 16000), analyse(filtered, 16000))
     assert mcd == pytest.approx(exact, rel=0.05)
     assert pitch_error < 0.01
 
 
-@pytest.mark.filterwarnings("ignore:pkg_resources")
-def test_mcd_is_near_that_of_worlds_envelopes():
-    import pyworld
-    import soxr
+def test_distortion_is_that_of_sprockets_steps_taken_one_by_one():
+    world = import_with_stand_in("pyworld")
 
-    def by_world(samples, rate):
-        samples = soxr.resample(samples, rate, 16000).astype(float)
-        f0, times = pyworld.dio(samples, 16000)
-        power = pyworld.cheaptrick(samples, f0, times, 16000)
-        speech = power.sum(axis=1) > power.sum(axis=1).mean() / 100
-        cepstra = np.fft.irfft(np.log(power[speech]))[:, :300]
-        return Reading(frequency_transform(cepstra), f0[speech])
+    def by_the_book(samples):
+        filtered = lfilter(firwin(255, 70 / 8000, pass_zero=False), 1, 32768.0 * samples)
+        f0, times = world.harvest(filtered, 16000, 40.0, 700.0, 5.0)
+        spectra = world.cheaptrick(filtered, f0, times, 16000, fft_size=1024)
+        power = np.hstack([spectra, spectra[:, 1:-1]]).mean(axis=1)
+        speech = 10 * np.log10(power / power.mean()) > -20
+        return frequency_transform(np.fft.irfft(np.log(spectra[speech]))[:, :512]), f0[speech]
 
-    recordings = [read_audio(DEMO / f"test/{voice}/31.flac") for voice in ("john", "cori")]
-    ours, theirs = (compare(*(by(*each) for each in recordings)) for by in (analyse, by_world))
-    assert ours.mcd_db == pytest.approx(theirs.mcd_db, rel=0.06)
+    pair = [
+        soxr.resample(*read_audio(DEMO / f"test/{voice}/31.flac"), 16000)[:32000]
+        for voice in ("john", "cori")
+    ]
+    (first, first_f0), (second, second_f0) = map(by_the_book, pair)
+    steps = list(zip(*align(first, second), strict=True))
+    mcd = np.mean(
+        [10 * np.log10(np.e) * np.sqrt(2 * sum((first[i] - second[j]) ** 2)) for i, j in steps]
+    )
+    a, b = np.array([(first_f0[i], second_f0[j]) for i, j in steps if first_f0[i] * second_f0[j]]).T
+    exact = mcd, np.sqrt(np.mean(np.log(a / b) ** 2)), np.sqrt(np.mean((a - b) ** 2))
+    assert compare(*(analyse(each, 16000) for each in pair)) == pytest.approx(exact, rel=1e-3)
+
+
+@pytest.mark.parametrize("length", [2, 79, 400])
+def test_world_takes_a_scrap_of_sound(length):
+    reading = analyse(np.random.default_rng(0).normal(size=length), 16000)
+    assert compare(reading, reading).mcd_db == 0
 
 
 def test_distortion_matches_names_and_finds_a_planted_pitch_ratio(tmp_path):
