@@ -30,7 +30,7 @@ lint: $(READY) ## Check style, types, layers and shell scripts.
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	shellcheck -x -P SCRIPTDIR -P recipes/app bin/ivc .ci/* $$(find recipes -name '*.sh')
+	shellcheck -x -P SCRIPTDIR -P recipes/app bin/ivc .ci/run .ci/slurm $$(find recipes -name '*.sh')
 
 setup: $(READY) ## Only set up.
 

@@ -23,16 +23,21 @@ read-settings run-step recipe deliver-model deliver-audio evaluate report run-ex
 SPEAKERS = {"me": "john", "her": "ljspeech", "other": "cori"}
 
 
+def later_half(_, names):
+    return sorted(names)[len(names) // 2 :]
+
+
 def lay_out_a_users_files(folder):
     for name, voice in SPEAKERS.items():
-        shutil.copytree(DEMO / "enrol" / voice, folder / "corpus" / name)
+        shutil.copytree(DEMO / "enrol" / voice, folder / "corpus" / name, ignore=later_half)
+    shutil.copytree(DEMO / "test", folder / "vcc2016")
+    (folder / "vcc2016/pairs").write_text("john cori\ncori ljspeech\n")
     links = {
         "me": "corpus/me",
         "her": "corpus/her",
         "in": DEMO / "test/john",
         "her-same-sentences": DEMO / "test/ljspeech",
         "mine.wav": DEMO / "test/john/31.flac",
-        "vcc2016": DEMO / "test",
         "conf": ROOT / "conf",
         "steps": ROOT / "recipes/app/steps",
     }
