@@ -66,10 +66,14 @@ def _read(path: str | Path) -> Iterator[tuple[str, Trial, int]]:
                 raise IvcError(f"{where}: lacks the header of answers: {', '.join(COLUMNS)}")
             continue
         row = dict(zip(header, cells, strict=False))
-        listener, system, sentence, question, answer = (row.get(each, "") for each in COLUMNS)
+        if empty := [each for each in COLUMNS if not row.get(each)]:
+            raise IvcError(f"{where}: has no {empty[0]}; fill it in, or remove the row")
+        listener, system, sentence, question, answer = (row[each] for each in COLUMNS)
         if not (scale := SCALES.get(question := question.lower())):
             raise IvcError(f"{where}: the question is '{question}'; write {' or '.join(SCALES)}")
-        if answer not in [str(point + 1) for point in range(len(scale))]:
+        if (answer := answer.removesuffix(".0")) not in [
+            str(point + 1) for point in range(len(scale))
+        ]:
             raise IvcError(f"{where}: the answer is '{answer}'; write one from 1 to {len(scale)}")
         yield where, Trial(listener, system, sentence, question), int(answer)
 

@@ -39,7 +39,8 @@ def test_answers_that_were_saved_twice_count_once_in_any_form(tmp_path, again):
         ("", "holds no answers"),
         ("system\tn\tmos\n", "a.tsv:1: lacks the header"),
         (SAVED + "one\tours\t3\tsimilarity\t5", "a.tsv:8: the answer is '5'"),
-        (SAVED + "one\tours\t3", "a.tsv:8: the question is ''"),
+        (SAVED + "one\tours\t3", "a.tsv:8: has no question"),
+        (SAVED + "one\tours\t3\tloudness\t1", "a.tsv:8: the question is 'loudness'"),
         (SAVED + "one\tours\t1\tsimilarity\t4", "a.tsv:8: one gave this another answer"),
     ],
 )
