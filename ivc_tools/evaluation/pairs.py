@@ -18,14 +18,17 @@ def read_pairs(path: str | Path, sources: Container[str], targets: Container[str
     pairs = []
     for number, line in read_lines(path):
         words = line.replace(",", " ").replace(";", " ").split()
-        if not words or ([word.lower() for word in words] == ["source", "target"] and number == 1):
+        if not words or tuple(word.lower() for word in words) == Pair._fields:  # a header
             continue
         source, *own = words
         if not own or source in own:
             raise IvcError(f"{path}:{number}: is no pair; write a source and another speaker")
-        for name, known in [(source, sources), *((target, targets) for target in own)]:
-            if name not in known:
-                raise IvcError(f"{path}:{number}: there is no speaker '{name}'; check the name")
+        unknown = [source] if source not in sources else [x for x in own if x not in targets]
+        if unknown:
+            raise IvcError(
+                f"{path}:{number}: there is no speaker '{unknown[0]}'; "
+                "check the name, and give each speaker a folder"
+            )
         pairs += [Pair(source, target) for target in own]
     if not pairs:
         raise IvcError(f"{path}: is empty; write a source and its target on each line")

@@ -73,13 +73,13 @@ def _listed_files(listing: Path) -> AudioFiles:
     return AudioFiles(Path(os.path.commonpath([path.parent for path in paths])), sorted(paths))
 
 
-def counterparts(named: Named, others: Named) -> Named:
-    """Those of `others` that answer to a name of `named`. Two lone recordings always do.
+def counterparts(named: Named, others: Named, lone: bool = True) -> Named:
+    """Those of `others` that answer to a name of `named`. If `lone`, one always answers to one.
 
     If no name is shared as it stands, a name may lie inside the other: `001` answers to `001_vc`.
     It may also lose its speaker first: `p225_001` answers to `p226_001`.
     """
-    if len(named) == len(others) == 1:
+    if lone and len(named) == len(others) == 1:
         return dict(zip(named, others.values(), strict=True))
     if shared := {name: others[name] for name in named if name in others}:
         return shared

@@ -114,11 +114,12 @@ def _of_pair(parts: dict[str, Named], pair: Pair, place: str) -> Named:
 def _match(
     pair: Pair, inputs: Named, others: dict[str, Named], places: Places, partial: bool
 ) -> Iterator[Sentence]:
-    where, found = places.systems | {REFERENCE: places.reference}, {}
+    where, found = places.systems | {REFERENCE: places.reference or ""}, {}
     of_pair = f" for {'-'.join(pair)}" if places.pairs else ""
     for role, own in others.items():
+        lone = partial or any(Path(each).is_file() for each in (places.input, where[role]))
         with blaming(where[role]):
-            found[role] = counterparts(inputs, own)
+            found[role] = counterparts(inputs, own, lone)
             if not found[role]:
                 raise IvcError(f"has no recording{of_pair} named like those of {places.input}")
     converted = {name for role in places.systems for name in found[role]}

@@ -83,10 +83,6 @@ def test_a_score_that_a_file_lacks_is_counted_and_named(tmp_path):
         ("--input=me --target=quiet.wav --measures=ltas_kl me", "'target' is silent"),
         ("--input=me --target=me --measures=ltas_kl --per-file=new bad", "1.wav"),
         ("--input=me --target=me --per-file=quiet.wav me", "is not a TSV file"),
-        (
-            "--input=me --target=me --reference=me --measures=mcd_db --cache-dir=bad/1.wav me",
-            "--cache-dir",
-        ),
     ],
 )
 def test_refusals(tmp_path, arguments, message):
@@ -98,7 +94,7 @@ def test_refusals(tmp_path, arguments, message):
     assert not (tmp_path / "new").exists()
 
 
-def test_the_cache_goes_by_content_and_outlives_damage(tmp_path):
+def test_the_cache_goes_by_content_and_outlives_damage(tmp_path, capsys):
     write(tmp_path / "a.wav", utterance(120))
     write(tmp_path / "c.wav", utterance(130))
     shutil.copy("a.wav", "b.wav")
@@ -115,6 +111,19 @@ def test_the_cache_goes_by_content_and_outlives_damage(tmp_path):
     entry.write_bytes(entry.read_bytes()[:-3])
     assert [analyse("b.wav"), analyse("c.wav"), analyse("a.wav", "two")] == [[x] for x in calls[1:]]
     assert len(calls) == 4
+
+    shutil.rmtree("cache")
+    (tmp_path / "cache").touch()
+    assert analyse("c.wav") == ["c.wav"]
+    assert "nothing is cached" in capsys.readouterr().err
+
+
+def test_no_piece_of_a_long_recording_is_too_short_for_a_network(tmp_path):
+    samples = np.random.default_rng(0).normal(0, 0.1, 30 * 16000 + 1)
+    samples[-5800:-4000] = 0
+    write(tmp_path / "a.wav", samples)
+    (recording,) = by_name("a.wav").values()
+    assert len(Clip(recording).pieces[1]) == 8000
 
 
 def test_speaker_scores_of_planted_embeddings(tmp_path, monkeypatch):

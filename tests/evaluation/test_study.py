@@ -63,6 +63,14 @@ def test_a_missing_or_doubtful_file_is_an_error(lay, outputs, message):
         read_study(Places({"out": "out"}, "me", "her"))
 
 
+def test_two_lone_files_match_only_if_one_was_given_as_a_file(lay):
+    lay("me", "mine.wav")
+    lay("out", "other.wav")
+    assert len(read_study(Places({"out": "out/other.wav"}, "me", "her")).sentences) == 1
+    with pytest.raises(IvcError, match="out: has no recording named like"):
+        read_study(Places({"out": "out"}, "me", "her"))
+
+
 def test_a_list_and_a_data_directory_stand_for_their_files(lay, tmp_path):
     lay("me", "1.wav 2.wav")
     lay("out", "1.wav 2.wav")

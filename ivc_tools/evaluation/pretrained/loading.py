@@ -31,7 +31,7 @@ def torch_model(
         run = load()
 
         def infer(samples: Floats) -> Any:
-            with torch.inference_mode():
+            with torch.inference_mode(), _refusing(name):
                 return run(samples)
 
         return infer
@@ -89,4 +89,4 @@ def _refusing(name: str) -> Iterator[None]:
         yield
     except Exception as error:  # each library under transformers has its own
         cause = str(error).strip().partition("\n")[0][:200]
-        raise IvcError(f"{name}: cannot be loaded ({cause}); name another model") from None
+        raise IvcError(f"{name}: cannot be used ({cause}); name another model") from None

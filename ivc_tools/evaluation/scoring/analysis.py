@@ -21,6 +21,7 @@ from ivc_tools.evaluation.measures.distortion import is_silent
 from ivc_tools.evaluation.pretrained.loading import Pretrained
 from ivc_tools.io.datadir.utterances import Utterance
 from ivc_tools.io.output import atomic_write
+from ivc_tools.progress import log
 
 PEAK = 0.5
 SHORTEST = RATE // 2  # samples, that any network takes
@@ -36,16 +37,20 @@ class Clip:
         samples = np.concatenate([*map(resample, blocks), resample(last, last=True)])
         self.silent = is_silent(samples)
         samples *= 0 if self.silent else PEAK / max(samples.max(), -samples.min(), 1e-30)
-        self.samples: Floats = np.pad(samples, (0, max(SHORTEST - len(samples), 0)))
+        self.samples = _padded(samples)
         self.analyses: dict[str, NDArray[Any]] = {}
 
     @property
     def pieces(self) -> list[Floats]:
         """Up to 30 s each."""
-        return [segment.core for segment in cut_at_pauses([self.samples], RATE)]
+        return [_padded(segment.core) for segment in cut_at_pauses([self.samples], RATE)]
 
     def average(self, by_piece: Floats) -> Floats:
         return np.asarray(np.average(by_piece, axis=0, weights=[*map(len, self.pieces)]))
+
+
+def _padded(samples: Floats) -> Floats:
+    return samples if len(samples) >= SHORTEST else np.pad(samples, (0, SHORTEST - len(samples)))
 
 
 class Cache:
@@ -53,7 +58,7 @@ class Cache:
 
     def __init__(self, folder: str | None = None) -> None:
         """`None` is the user's cache folder, and the empty string no cache at all."""
-        home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
         self._folder = Path(home, "ivc-tools/analyses") if folder is None else folder
 
     def analysis(
@@ -91,7 +96,7 @@ class Cache:
             with atomic_write(entry) as file:
                 np.save(file, result)
         except (OSError, IvcError):
-            raise IvcError(
-                f"{self._folder}: cannot be written; give another --cache-dir, or '' for none"
-            ) from None
+            if folder := self._folder:
+                self._folder = ""
+                log(f"{folder}: cannot be written, so nothing is cached; see --cache-dir")
         return result
