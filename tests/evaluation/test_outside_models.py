@@ -32,7 +32,9 @@ def programs(tmp_path_factory):
         require(has_extra(), "needs pip install '.[evaluate]'")
         return Path(sys.executable).parent
     run(sys.executable, "-m", "venv", env := tmp_path_factory.mktemp("env"))
-    package = f"ivc-tools[evaluate] @ git+{ROOT.as_uri()}"
+    package = (
+        f"ivc-tools[evaluate] @ git+{ROOT.as_uri().replace('///', '//localhost/')}"  # for old pips
+    )
     run(env / "bin/pip", "install", "--no-compile", "--upgrade", "setuptools", package)
     return env / "bin"
 
