@@ -108,8 +108,8 @@ def true_frames(recordings, band):
     return EnvelopeFrames(frames.envelopes, f0, np.stack([before - now, after - now], axis=1))
 
 
-def attack(folders: list[Path], sentences: int) -> dict[str, float]:
-    """The share of the words that each route gives. A folder is one speaker's."""
+def attack(folders: list[Path], sentences: int) -> dict[str, np.ndarray]:
+    """The share of the words that each route gives, and by chance. A folder is one speaker's."""
     totals, spoken = Counter(), 0
     for folder in folders:
         paths = sorted(folder.iterdir())
@@ -126,12 +126,10 @@ def attack(folders: list[Path], sentences: int) -> dict[str, float]:
             "a voice file": attacks_on_voice(part),
             "a mapping": attacks_on_frames(exemplar_frames(transform), part.band),
         }
-        heard = {
-            name: [Counter(words(speak(frames, part.band))) for frames in attempts]
-            for name, attempts in routes.items()
-        }
-        for name, attempts in heard.items():
-            totals[name] += max((each & said).total() for each in attempts)
-        totals["chance"] += max((each & unrelated).total() for each in heard["a voice file"])
+        for name, attempts in routes.items():
+            heard = [Counter(words(speak(frames, part.band))) for frames in attempts]
+            totals[name] += np.array(
+                [max((x & y).total() for x in heard) for y in (said, unrelated)]
+            )
         spoken += said.total()
     return {name: count / spoken for name, count in totals.items()}

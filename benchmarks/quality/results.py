@@ -129,7 +129,7 @@ class Tables:
         found.append(rebuild_speech.attack(speakers[::5], 12))
         heading("Words recovered from", "1 sentence", "3 sentences", "12 sentences")
         for route in found[0]:
-            row(route, *(f"{each[route]:.0%}" for each in found))
+            row(route, *("{:.0%} ({:.0%})".format(*each[route]) for each in found))
 
 
 def main() -> None:
