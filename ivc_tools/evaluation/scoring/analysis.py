@@ -21,7 +21,7 @@ from ivc_tools.evaluation.measures.distortion import is_silent
 from ivc_tools.evaluation.pretrained.loading import Pretrained
 from ivc_tools.io.datadir.utterances import Utterance
 from ivc_tools.io.output import atomic_write
-from ivc_tools.progress import log
+from ivc_tools.progress import log, progress
 
 PEAK = 0.5
 SHORTEST = RATE // 2  # samples, that any network takes
@@ -80,7 +80,9 @@ class Cache:
         def analyse(clip: Clip) -> ArrayLike:
             with LOADING:
                 loaded[:] = loaded or [model.load()]
-            return [*map(loaded[0], clip.pieces)]
+            pieces = clip.pieces
+            results = map(loaded[0], pieces)
+            return [*(progress(results, "pieces", len(pieces)) if len(pieces) > 2 else results)]
 
         return self.analysis(f"{model.name} {model.revision}", analyse)
 
