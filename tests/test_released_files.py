@@ -1,5 +1,6 @@
 """Files that earlier releases wrote still open and work. Never make them again: add a folder."""
 
+import numpy as np
 import pytest
 import soundfile
 from planted import relative_error
@@ -8,6 +9,7 @@ from voices import DEMO
 
 from ivc_tools import api
 from ivc_tools.conversion.methods.refined import envelope_map
+from ivc_tools.dsp.pitch import track_pitch
 from ivc_tools.evaluation.measures.distortion import analyse, compare
 
 RELEASES = sorted((ROOT / "tests/released").iterdir())
@@ -43,7 +45,8 @@ def test_voices_and_mappings_give_the_audio_that_their_release_gave(
                 compare(analyse(expected, 16000), analyse(x, 16000)) for x in (sentence[0], output)
             )
             assert after.mcd_db < 0.4 * before.mcd_db, (before, after)
-            assert after.log_f0_rmse < 0.05
+            f0 = np.array([track_pitch(x, 16000) for x in (expected, output)])
+            assert np.sqrt(np.mean(np.diff(np.log(f0[:, f0.all(axis=0)]), axis=0) ** 2)) < 0.05
         else:  # Rounding alone moves `ivector` by 0.004 on a processor without AVX2.
             assert relative_error(output, expected) < 1e-2
 
