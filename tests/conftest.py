@@ -16,6 +16,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes the tests that share a whole run of the recipe, so that it runs once."""
+    for item in items:
+        if "unbroken" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("unbroken"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     os.environ["IVC_CACHE_DIR"] = str(tmp_path_factory.mktemp("analyses"))

@@ -32,10 +32,12 @@ def programs(tmp_path_factory):
         require(has_extra(), "needs pip install '.[evaluate]'")
         return Path(sys.executable).parent
     run(sys.executable, "-m", "venv", env := tmp_path_factory.mktemp("env"))
-    package = (
-        f"ivc-tools[evaluate] @ git+{ROOT.as_uri().replace('///', '//localhost/')}"  # for old pips
-    )
-    run(env / "bin/pip", "install", "--no-compile", "--upgrade", "setuptools", package)
+    # uv installs what the extra asks for in a tenth of pip's time, and leaves pip our package.
+    wanted = "--requirement", ROOT / "pyproject.toml", "--extra", "evaluate", "setuptools>=81"
+    uv = Path(sys.executable).with_name("uv")
+    run(uv, "pip", "install", "--python", env, *wanted)
+    clone = ROOT.as_uri().replace("///", "//localhost/")  # an old pip wants a host
+    run(env / "bin/pip", "install", "--no-compile", f"ivc-tools[evaluate] @ git+{clone}")
     return env / "bin"
 
 
