@@ -1,5 +1,7 @@
 """Files that earlier releases wrote still open and work. Never make them again: add a folder."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 import soundfile
@@ -14,6 +16,15 @@ from ivc_tools.evaluation.measures.distortion import analyse, compare
 
 RELEASES = sorted((ROOT / "tests/released").iterdir())
 each_release = pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
+
+
+def read(samples):
+    return _analyse_once(samples.astype(np.float32).tobytes())
+
+
+@cache
+def _analyse_once(samples):
+    return analyse(np.frombuffer(samples, np.float32), 16000)
 
 
 @each_release
@@ -41,9 +52,7 @@ def test_voices_and_mappings_give_the_audio_that_their_release_gave(
     mappings = [stored, api.load_mapping(tmp_path / "again"), api.learn(*voices, method)]
     for output in (api.convert(*sentence, mapping) for mapping in mappings):
         if method == "refined":  # whose filter has changed: the sound is alike, but not the samples
-            before, after = (
-                compare(analyse(expected, 16000), analyse(x, 16000)) for x in (sentence[0], output)
-            )
+            before, after = (compare(read(expected), read(x)) for x in (sentence[0], output))
             assert after.mcd_db < 0.4 * before.mcd_db, (before, after)
             f0 = np.array([track_pitch(x, 16000) for x in (expected, output)])
             assert np.sqrt(np.mean(np.diff(np.log(f0[:, f0.all(axis=0)]), axis=0) ** 2)) < 0.05

@@ -6,10 +6,11 @@ import subprocess
 import textwrap
 from itertools import product
 
-from support import ROOT, ivc
+from click.testing import CliRunner
+from support import ROOT
 from voices import DEMO
 
-from ivc_tools.cli._main import TASKS
+from ivc_tools.cli._main import TASKS, load
 
 ORDER = """
 enroll convert learn-mapping make-data-dir validate-data-dir split-data-dir apply-mapping
@@ -60,7 +61,9 @@ def test_every_example_runs(tmp_path):
         "cmd": str(ROOT / "recipes/runners/local.sh"),
     }
     for name in ORDER.split():
-        example = textwrap.dedent(ivc(name, "--help").stdout.decode().partition("Example:\n")[2])
+        example = textwrap.dedent(
+            CliRunner().invoke(load(name), ["--help"]).output.partition("Example:\n")[2]
+        )
         assert name in example
         done = subprocess.run(
             ["bash", "-euc", example], cwd=tmp_path, env=env, capture_output=True, text=True
