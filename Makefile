@@ -61,8 +61,8 @@ experiments: speech ## Redraw the paper's figures on CORPUS. MODEL=DIR if not th
 	$(IVC) run-experiments $(if $(MODEL),--model "$(MODEL)") --background "$(BACKGROUND)" \
 	  $(EXPERIMENTS_ARGS) "$(CORPUS)" $(EXP)/experiments
 
-verification: speech ## Compare our verifier with Kaldi's, which must be on PATH.
-	PATH="$(CURDIR)/bin:$$PATH" $(BIN)/python benchmarks/verification.py "$(BACKGROUND)" $(EXP)/verification
+verification: speech ## Compare our verifier with Kaldi's, which must be on PATH or in KALDI_BIN.
+	PATH="$(CURDIR)/bin:$$PATH$${KALDI_BIN:+:$$KALDI_BIN}" $(BIN)/python benchmarks/verification.py "$(BACKGROUND)" $(EXP)/verification
 
 bench: speech ## Time everything beside Kaldi, which must be on PATH or in KALDI_BIN.
 	$(BIN)/python benchmarks/speed/run.py "$(BACKGROUND)" $(EXP)/bench $(BENCH_ARGS)

@@ -1,6 +1,7 @@
 """A listening test's questions, as the Voice Conversion Challenge asks them, and its answers."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,8 @@ SCALES = {  # from 1 upward
 }
 LEAST_SAME = 3
 
+_TSV_OR_CSV = "[!.]*.[tTcC][sS][vV]"
+
 
 class Trial(NamedTuple):
     listener: str
@@ -39,10 +42,8 @@ def read_answers(places: Iterable[str]) -> dict[Trial, int]:
     """Files, or folders of them. An answer that was saved twice counts once."""
     answers: dict[Trial, int] = {}
     for place in places:
-        paths = (
-            sorted(Path(place).glob("[!.]*.[tTcC][sS][vV]")) if Path(place).is_dir() else [place]
-        )
-        rows = [row for path in paths for row in _read(path)]
+        paths = Path(place).glob(_TSV_OR_CSV) if Path(place).is_dir() else [Path(place)]
+        rows = [row for path in sorted(paths) for row in _read(path)]
         if not rows:
             raise IvcError(f"{place}: holds no answers; give the files that the page saved")
         for where, trial, answer in rows:
@@ -51,13 +52,15 @@ def read_answers(places: Iterable[str]) -> dict[Trial, int]:
     return answers
 
 
-def _read(path: str | Path) -> Iterator[tuple[str, Trial, int]]:
+def _read(path: Path) -> Iterator[tuple[str, Trial, int]]:
     """The separator is the header's, since a spreadsheet may have saved the file again."""
     header: list[str] = []
     separator = ""
     for number, line in read_lines(path):
         where, separator = f"{path}:{number}", separator or max("\t,;", key=line.count)
-        cells = [cell.strip() for cell in next(csv.reader([line[:50_000]], delimiter=separator))]
+        if len(line) > csv.field_size_limit():
+            raise IvcError(f"{where}: is far too long for an answer; is this the right file?")
+        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
         if not any(cells) or [cell.lower() for cell in cells] == header:
             continue
         if not header:
@@ -71,11 +74,9 @@ def _read(path: str | Path) -> Iterator[tuple[str, Trial, int]]:
         listener, system, sentence, question, answer = (row[each] for each in COLUMNS)
         if not (scale := SCALES.get(question := question.lower())):
             raise IvcError(f"{where}: the question is '{question}'; write {' or '.join(SCALES)}")
-        if (answer := answer.removesuffix(".0")) not in [
-            str(point + 1) for point in range(len(scale))
-        ]:
+        if not re.fullmatch(rf"[1-{len(scale)}](\.0)?", answer):
             raise IvcError(f"{where}: the answer is '{answer}'; write one from 1 to {len(scale)}")
-        yield where, Trial(listener, system, sentence, question), int(answer)
+        yield where, Trial(listener, system, sentence, question), int(answer[0])
 
 
 def sum_up(answers: dict[Trial, int]) -> Iterator[Row]:

@@ -43,10 +43,13 @@ class Similarity(Scorer):
 
     @classmethod
     def measures(cls, study: Study) -> list[Measure]:
-        target_sim, source_sim, *of_experiments = cls.MEASURES
-        has_sources = all(pair.source in study.speakers for pair in study.pairs)
         has_pairs = study.pairs != [LONE_PAIR]
-        return [target_sim, *[source_sim] * has_sources, *of_experiments * has_pairs]
+        possible = {
+            "source_sim": all(pair.source in study.speakers for pair in study.pairs),
+            "target_id": has_pairs and len(study.speakers) > 1,
+            "eer": has_pairs,
+        }
+        return [each for each in cls.MEASURES if possible.get(each.name, True)]
 
     def __init__(self, study: Study, settings: Settings) -> None:
         self._encode = settings.cache.by_piece(encoder(settings.encoder))

@@ -1,5 +1,6 @@
 """Scoring a whole study."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -78,8 +79,8 @@ def _choose(study: Study, settings: Settings) -> dict[Measure, type[Scorer]]:
     possible = {measure: kind for kind in SCORERS for measure in kind.measures(study)}
     if settings.measures:
         known = {measure.name: measure for measure in possible}
-        names = settings.measures.lower().replace(",", " ").split()
-        if unknown := [name for name in names if name not in known] or [""] * (not names):
+        names = re.split(r"[,\s]+", settings.measures.lower().strip(", "))
+        if unknown := [name for name in names if name not in known]:
             raise IvcError(
                 f"--measures: these options give no '{unknown[0]}'; choose from {', '.join(known)}"
             )
