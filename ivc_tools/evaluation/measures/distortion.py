@@ -17,6 +17,7 @@ import soxr
 from scipy.spatial.distance import cdist
 
 from ivc_tools.arrays import Floats, Ints
+from ivc_tools.dsp.ltas import unwarp
 from ivc_tools.dsp.spectra import RATE, to_analysis_rate
 from ivc_tools.errors import IvcError
 from ivc_tools.evaluation.imports import import_with_stand_in
@@ -82,7 +83,7 @@ def _low_cut() -> Floats:
 def _cosine_transform() -> Floats:
     """c_m = (2 / π) ∫ ln |H| cos(m ω̃) dω̃, as a sum over the FFT's bins, [bins, ORDER]."""
     omega, step = np.linspace(0, np.pi, FFT_SIZE // 2 + 1, retstep=True)
-    warped = omega + 2 * np.arctan2(ALPHA * np.sin(omega), 1 - ALPHA * np.cos(omega))
+    warped = unwarp(omega * RATE / (2 * np.pi), -ALPHA) * 2 * np.pi / RATE
     widths = step * (1 - ALPHA**2) / (1 - 2 * ALPHA * np.cos(omega) + ALPHA**2)
     widths[[0, -1]] /= 2
     return np.asarray(2 / np.pi * widths[:, None] * np.cos(np.outer(warped, range(1, ORDER + 1))))
