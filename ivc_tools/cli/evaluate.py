@@ -26,8 +26,8 @@ def main(
     """Print a table of scores, with a row for each system.
 
     Each SYSTEM is a folder, a list or a data directory of converted audio, named as in --input.
-    The table is TSV, and each score has its 95% interval. target_sim, mos and cer need the models
-    of the extra: pip install 'ivc-tools[evaluate]'.
+    The table is TSV, with 95% intervals. target_sim, mos and cer need the models of the
+    extra: pip install 'ivc-tools[evaluate]'.
     """
     from ivc_tools.evaluation.listening import read_answers, sum_up
     from ivc_tools.evaluation.scoring.table import score_study
