@@ -49,10 +49,12 @@ speech: $(READY)
 	$(if $(CORPORA),$(BIN)/python benchmarks/corpora.py --vcc2016="$(VCC2016)" \
 	  --librispeech="$(LIBRISPEECH)" --speechocean="$(SPEECHOCEAN)" --ravdess="$(RAVDESS)" "$(SPEECH)")
 
-model: speech ## Train the built-in model, networks and voices again, on BACKGROUND.
+model: speech .venv/evaluate ## Train the built-in model, networks and voices again, on BACKGROUND.
 	recipes/app/run.sh --background "$(BACKGROUND)" --exp $(EXP)/default --stop-stage 5
 	cp $(EXP)/default/model/extractor.mdl $(EXP)/default/model/plda.mdl ivc_tools/data/
-	$(BIN)/python -m ivc_tools.training --held-out conf/held-out-speakers "$(BACKGROUND)"
+	$(BIN)/python -m ivc_tools.training --held-out conf/held-out-speakers converter "$(BACKGROUND)"
+	$(BIN)/python -m ivc_tools.training --held-out conf/held-out-speakers \
+	  --held-out conf/privacy-speakers anonymizer "$(BACKGROUND)"
 
 results: speech .venv/evaluate ## Print the tables of docs/results.md, or only those in TABLES.
 	$(BIN)/python benchmarks/quality/results.py "$(SPEECH)" $(EXP)/results $(TABLES)

@@ -1,4 +1,4 @@
-"""Voice conversion on arrays. docs/python.md has an example.
+"""Voice conversion and anonymization on arrays. docs/python.md has an example.
 
 A recording is `(samples, rate)`, as `soundfile.read` returns it: floats in -1..1, either [N] or
 [N, channels]. Bad input raises `IvcError`.
@@ -15,6 +15,10 @@ from threadpoolctl import threadpool_limits
 from ivc_tools.arrays import Floats
 from ivc_tools.conversion import mapping as mappings
 from ivc_tools.conversion import voice as voices
+from ivc_tools.conversion.anonymity import invention
+from ivc_tools.conversion.anonymity.anonymizer import Anonymizer
+from ivc_tools.conversion.anonymity.secret import Secret
+from ivc_tools.conversion.anonymity.turns import Turn
 from ivc_tools.conversion.controls import Controls
 from ivc_tools.conversion.enrollment import sample_speech
 from ivc_tools.conversion.mapping import Mapping
@@ -32,8 +36,10 @@ __all__ = [
     "Mapping",
     "Model",
     "Voice",
+    "anonymize",
     "convert",
     "enroll",
+    "invent_voice",
     "learn",
     "load_mapping",
     "load_model",
@@ -79,6 +85,37 @@ def convert(
     with threadpool_limits(1, "blas"):
         segments = converter.convert([mono], int(rate))
         return np.concatenate([mono[:0], *segments], dtype=np.float32)
+
+
+def anonymize(
+    samples: ArrayLike,
+    rate: int,
+    *,
+    key: bytes | str | None = None,
+    speaker: str | None = None,
+    turns: Iterable[tuple[float, float, str]] = (),
+    target: Voice | None = None,
+) -> Floats:
+    """The same words in a fresh invented voice: mono float32 of the same rate and length.
+
+    `turns` are `(start, end, speaker)`, in seconds, and give each speaker their own voice. With a
+    `key`, which is what a key file holds, a name always gets the same one.
+    """
+    mono, who = as_mono(samples, rate), [Turn(*each) for each in turns] or speaker
+    if key is not None and (target or who is None):
+        raise IvcError("a key chooses voices by name; give it a speaker or turns, and no target")
+    anonymizer = Anonymizer(Secret(key.encode() if isinstance(key, str) else key), target)
+    with threadpool_limits(1, "blas"):
+        segments = anonymizer.anonymize([mono], int(rate), who or "")
+        return np.concatenate([mono[:0], *segments], dtype=np.float32)
+
+
+def invent_voice(
+    seed: int | None = None, sex: str | None = None, model: Model | None = None
+) -> Voice:
+    """A voice that belongs to nobody. With no seed, it comes from the system's randomness."""
+    with threadpool_limits(1, "blas"):
+        return invention.invent_voice(np.random.default_rng(seed), sex, model or _default_model())
 
 
 def save(path: str | Path, thing: Voice | Mapping) -> None:

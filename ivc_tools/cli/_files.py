@@ -16,7 +16,7 @@ import click
 
 from ivc_tools.errors import IvcError
 from ivc_tools.io import kinds
-from ivc_tools.io.audio.finding import list_audio
+from ivc_tools.io.audio.finding import AudioFiles, list_audio
 from ivc_tools.io.audio.formats import FORMATS
 from ivc_tools.io.audio.track import Channel
 from ivc_tools.io.overwrite import Destination, Guard
@@ -48,6 +48,10 @@ def _list_utterances(name: str, or_mono: bool = False) -> object:
     from ivc_tools.io.datadir.utterances import list_utterances
 
     return list_utterances(name, chosen_channel(or_mono))
+
+
+def _audio_or_data_dir(name: str) -> AudioFiles | Path:
+    return Path(name) if Path(name, "wav.scp").is_file() else list_audio(name)
 
 
 def _model_folder(name: str) -> object:
@@ -87,6 +91,10 @@ TREE_OR_DATA_DIR = Input(
 """A tree of audio may take a data directory's tables beside it."""
 AUDIO = Input(list_audio, attrgetter("paths"), audio=True)
 """A file or a folder, as `AudioFiles`."""
+AUDIO_OR_DATA_DIR = Input(
+    _audio_or_data_dir, lambda x: DATA_DIR.paths(x) if isinstance(x, Path) else x.paths, audio=True
+)
+"""As `AUDIO` or as `DATA_DIR`."""
 WAVS = Input(_list_utterances, attrgetter("paths"), audio=True)
 """Any list of audio, as `Utterances`."""
 SPEAKER = Input(partial(_list_utterances, or_mono=True), attrgetter("paths"), audio=True)

@@ -11,6 +11,7 @@ from ivc_tools.cli._command import run
 
 TASKS = {
     "Convert": "convert enroll evaluate report info",
+    "Hide speakers": "anonymize invent-voice",
     "Convert in bulk": "learn-mapping apply-mapping convert-data-dir",
     "Train and convert by the recipe": "recipe",
     "Prepare data": "make-data-dir validate-data-dir split-data-dir extract-mfcc detect-speech "

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from ivc_tools.cli._files import INPUT, MODEL
+from ivc_tools.cli._files import INPUT, MODEL, TEXT
 from ivc_tools.conversion.methods import DEFAULT_METHOD, METHODS
 from ivc_tools.parallel import available_threads
 
@@ -63,6 +63,22 @@ model = click.option(
     help="A model folder, or a recipe's --exp folder.",
     show_default="the built-in model",
 )
+
+
+suffix = click.option(
+    "--format",
+    "suffix",
+    type=TEXT,
+    default="wav",
+    metavar="EXT",
+    help="Of an output folder's files.",
+)
+skip_failed = boolean("--skip-failed", help="Leave out the utterances that cannot be converted.")
+
+
+def shard(meaning: str) -> Callable[[Function], Function]:
+    pair = POSITIVE, POSITIVE
+    return click.option("--shard", type=pair, default=(1, 1), metavar="JOB N", help=meaning)
 
 
 def method(default: str = DEFAULT_METHOD) -> Callable[[Function], Function]:

@@ -7,7 +7,7 @@ from click.core import ParameterSource
 
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
-from ivc_tools.cli._files import AUDIO, DESTINATION, INPUT, MAPPING, SPEAKER, TEXT, chosen_channel
+from ivc_tools.cli._files import AUDIO, DESTINATION, INPUT, MAPPING, SPEAKER, chosen_channel
 from ivc_tools.io.audio.finding import AudioFiles
 from ivc_tools.io.overwrite import Destination
 
@@ -38,14 +38,7 @@ if TYPE_CHECKING:
 )
 @click.option("--save-mapping", type=MAPPING, metavar="FILE", help="Also keep what was learnt.")
 @_options.controls
-@click.option(
-    "--format",
-    "suffix",
-    type=TEXT,
-    default="wav",
-    metavar="EXT",
-    help="Of an output folder's files.",
-)
+@_options.suffix
 @_options.model
 @_options.num_threads
 @click.argument("inputs", type=AUDIO, metavar="INPUT")

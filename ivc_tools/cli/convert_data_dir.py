@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 @command(
     example="convert-data-dir data/train pairs data/train_vc\n"
+    "convert-data-dir --invent 1 data/train data/train_invented\n"
     "$cmd JOB=1:2 log/vc.JOB.log convert-data-dir --shard JOB 2 data/train pairs data/vc/JOB"
 )
 @click.option(
@@ -25,27 +26,30 @@ if TYPE_CHECKING:
     help="The data directory that holds the target speakers.",
     show_default="DATA_DIR",
 )
-@click.option("--prefix", type=TEXT, default="vc", help="The start of every new key and speaker.")
 @click.option(
-    "--shard",
-    type=(_options.POSITIVE, _options.POSITIVE),
-    default=(1, 1),
-    metavar="JOB N",
-    help="Do only this one of N parts, split by speaker. Give each its own OUT_DIR.",
+    "--invent",
+    type=click.IntRange(1, 1000),
+    metavar="N",
+    help="Invent N targets for each speaker, in place of PAIRS.",
 )
-@_options.boolean("--skip-failed", help="Leave out the utterances that cannot be converted.")
+@_options.seed
+@click.option("--prefix", type=TEXT, default="vc", help="The start of every new key and speaker.")
+@_options.shard("Do only this one of N parts, split by speaker. Give each its own OUT_DIR.")
+@_options.skip_failed
 @_options.method()
 @_options.controls
 @_options.model
 @_options.num_threads
 @click.argument("data_dir", type=DATA_DIR)
-@click.argument("pairs", type=INPUT)
+@click.argument("pairs", type=INPUT, nargs=-1, metavar="[PAIRS]")
 @click.argument("out_dir", type=DESTINATION)
 def main(
     data_dir: Path,
-    pairs: str,
+    pairs: list[str],
     out_dir: Destination,
     target_data: Path | None,
+    invent: int | None,
+    seed: int,
     prefix: str,
     shard: tuple[int, int],
     skip_failed: bool,
@@ -62,10 +66,13 @@ def main(
     audio goes to OUT_DIR/wav, and text and the other tables are carried over.
     """
     from ivc_tools.conversion.controls import Controls
-    from ivc_tools.pipelines.corpus import CorpusConverter, CorpusPlan
+    from ivc_tools.pipelines.corpus import CorpusConverter, CorpusPlan, Invented
     from ivc_tools.progress import log
 
+    if len(pairs) != (0 if invent else 1) or (invent and target_data):
+        raise click.UsageError("give DATA_DIR PAIRS OUT_DIR; or --invent N DATA_DIR OUT_DIR")
+    targets = Invented(invent, seed) if invent else pairs[0]
     controls = Controls(amount, keep_pitch, pitch_shift)
-    plan = CorpusPlan(data_dir, pairs, target_data, prefix, shard, chosen_channel())
+    plan = CorpusPlan(data_dir, targets, target_data, prefix, shard, chosen_channel())
     converter = CorpusConverter(method, controls, model_folder.load(), threads)
     log(f"{out_dir.path}: {converter.convert(plan, out_dir, skip_failed)}")

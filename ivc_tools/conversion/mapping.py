@@ -9,7 +9,7 @@ from ivc_tools.conversion.controls import Controls, plan_pitch
 from ivc_tools.conversion.method import SourceSpeech
 from ivc_tools.conversion.methods import find_method
 from ivc_tools.conversion.prosody import PitchProfile
-from ivc_tools.conversion.segments import in_segments
+from ivc_tools.conversion.segments import Segment, in_segments
 from ivc_tools.conversion.speech import find_speech
 from ivc_tools.conversion.voice import Voice
 from ivc_tools.dsp.limiter import as_loud_as, limit
@@ -51,8 +51,8 @@ class Converter:
     def convert(self, blocks: Iterable[Floats], rate: int, threads: int = 1) -> Iterator[Floats]:
         mapping, controls, method = self.mapping, self._controls, find_method(self.mapping.method)
 
-        def convert_segment(samples: Floats) -> Floats:
-            speech = find_speech(samples, rate)
+        def convert_segment(segment: Segment) -> Floats:
+            speech = find_speech(samples := segment.samples, rate)
             if not speech.seconds:
                 return limit(samples, rate)
             voice = speech.voice

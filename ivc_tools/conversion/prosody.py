@@ -14,7 +14,7 @@ _TYPICAL_DEVIATION = 0.18
 # A monotone sample must not blow its jitter up into a melody, nor flatten the other speaker's.
 _LARGEST_STRETCH = 3.0
 _OUTLYING = 2.0  # interquartile ranges from the median
-_OUTPUT_RANGE = (40.0, 1000.0)  # Hz
+OUTPUT_RANGE = (40.0, 1000.0)  # Hz
 
 
 @dataclass(frozen=True)
@@ -54,5 +54,5 @@ def map_pitch(f0: Floats, source: PitchProfile, target: PitchProfile) -> Floats:
     voiced = f0 > 0
     new_f0 = np.zeros(len(f0), np.float32)
     mapped = np.exp(target.mean + stretch * (np.log(f0[voiced]) - source.mean))
-    new_f0[voiced] = np.clip(mapped, *_OUTPUT_RANGE)
+    new_f0[voiced] = np.clip(mapped, *OUTPUT_RANGE)
     return new_f0

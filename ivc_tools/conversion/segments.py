@@ -17,6 +17,7 @@ FADE = 0.02  # seconds over which one segment gives way to the next
 @dataclass(frozen=True, eq=False)
 class Segment:
     samples: Floats
+    start: int  # of those samples, in the recording
     before: int  # samples of context at the start
     after: int  # and at the end
 
@@ -30,17 +31,18 @@ def cut_at_pauses(blocks: Iterable[Floats], rate: int) -> Iterator[Segment]:
     """The cuts depend on the audio alone, and not on how it comes in blocks."""
     longest, context = round(LONGEST * rate), round(CONTEXT * rate)
     held: list[Floats] = []
-    length = before = 0
+    length = start = before = 0
     for block in blocks:
         held.append(block)
         length += len(block)
         while length > longest:
             samples = np.concatenate(held) if len(held) > 1 else held[0]
             at = longest // 2 + _quietest(samples[longest // 2 : longest - context], rate)
-            yield Segment(samples[: at + context], before, context)
+            yield Segment(samples[: at + context], start, before, context)
+            start += at - context
             held, length, before = [samples[at - context :]], length - at + context, context
     if length:
-        yield Segment(np.concatenate(held), before, 0)
+        yield Segment(np.concatenate(held), start, before, 0)
 
 
 def _quietest(samples: Floats, rate: int) -> int:
@@ -50,13 +52,13 @@ def _quietest(samples: Floats, rate: int) -> int:
 
 
 def in_segments(
-    process: Callable[[Floats], Floats], blocks: Iterable[Floats], rate: int, threads: int = 1
+    process: Callable[[Segment], Floats], blocks: Iterable[Floats], rate: int, threads: int = 1
 ) -> Iterator[Floats]:
-    """Apply `process`, which keeps the length of its audio, to a recording of any length."""
+    """Apply `process`, which keeps the length of a segment, to a recording of any length."""
     rise = np.linspace(0, 1, round(FADE * rate), dtype=np.float32)
     tail = rise[:0]
     segments = cut_at_pauses(blocks, rate)
-    done = parallel_map(lambda x: replace(x, samples=process(x.samples)), segments, threads)
+    done = parallel_map(lambda x: replace(x, samples=process(x)), segments, threads)
     for segment in done:
         core = segment.core.copy()
         if segment.before:

@@ -44,6 +44,14 @@ def voiced_runs(f0: Floats) -> Ints:
     return np.flatnonzero(np.diff(f0 > 0, prepend=False, append=False)).reshape(-1, 2)
 
 
+def bridged(f0: Floats) -> Floats:
+    """ln F0, drawn straight across the frames that have none. It is 0 if none has any."""
+    voiced = np.flatnonzero(f0)
+    if len(voiced) == 0:
+        return np.zeros(len(f0))
+    return np.asarray(np.interp(np.arange(len(f0)), voiced, np.log(f0[voiced])))
+
+
 def track_pitch(
     samples: Floats,
     rate: int,

@@ -46,6 +46,12 @@ def measure_envelopes(samples: Floats, f0: Floats) -> Floats:
     return envelopes
 
 
+def log_rms(envelopes: Floats, points: slice = slice(None)) -> Floats:
+    """Each frame's log RMS amplitude, from envelopes on those points of `GRID`, [T]."""
+    widths = WIDTHS[points]
+    return np.asarray(0.5 * np.log(np.exp(2 * envelopes) @ (widths / widths.sum())))
+
+
 def apply_gains(samples: Floats, rate: int, gains: Floats, hertz: Floats) -> Floats:
     """Filter with zero phase by log gains, [T, hertz], one row at each multiple of SHIFT."""
     hop = SHIFT * rate

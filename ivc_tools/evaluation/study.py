@@ -101,6 +101,20 @@ def read_study(places: Places, channel: Channel = MIXED, partial: bool = False) 
     return Study(list(systems), sentences, speakers)
 
 
+def read_privacy_study(systems: dict[str, str], original: str, channel: Channel = MIXED) -> Study:
+    """Each system has the original's speakers and names. A speaker is their own pair."""
+    places = Places(systems, original, target=original, pairs=original)
+    sentences: list[Sentence] = []
+    found = {name: by_speaker(place, channel) for name, place in systems.items()}
+    for speaker, inputs in by_speaker(original, channel).items():
+        for name, own in found.items():
+            if speaker not in own:
+                raise IvcError(f"{systems[name]}: has no speaker '{speaker}'; keep the names")
+        outputs = {name: own[speaker] for name, own in found.items()}
+        sentences += _match(Pair(speaker, speaker), inputs, outputs, places, partial=False)
+    return Study(list(systems), sentences, {})
+
+
 def _of_pair(parts: dict[str, Named], pair: Pair, place: str) -> Named:
     """A folder or a speaker SOURCE-TARGET, or PREFIX-TARGET-SOURCE from `convert-data-dir`."""
     endings = tuple(mark.join(["", pair.target, pair.source]) for mark in SEPARATORS)

@@ -77,7 +77,9 @@ def _model(model: KaldiModel, owner: str = "") -> Facts:
 
 def describe_voice(voice: Voice) -> Facts:
     """What a user should check before converting to it."""
-    if voice.speech_seconds is None:
+    if not voice.seconds:
+        yield "speech", "none: it is invented"
+    elif voice.speech_seconds is None:
         yield "audio", f"{voice.seconds:.1f} s"
     else:
         yield "speech", f"{voice.speech_seconds:.1f} s, in {voice.seconds:.1f} s of audio"

@@ -4,8 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from ivc_tools.arrays import Floats
+from ivc_tools.conversion.anonymity.invention import invent_voice
 from ivc_tools.conversion.controls import Controls
 from ivc_tools.conversion.mapping import Converter, learn
 from ivc_tools.conversion.voice import Voice, enroll
@@ -16,6 +20,7 @@ from ivc_tools.io.datadir.augmentation import (
     Copy,
     Target,
     converted_data_dir,
+    invented_pairs,
     is_derived,
     plan_copies,
     read_pairs,
@@ -35,13 +40,20 @@ from ivc_tools.pipelines.enrollment import enroll_speaker, read_speech, read_voi
 SPEAKERS_A_THREAD = 8  # are learnt at a time
 
 
+class Invented(NamedTuple):
+    """Targets that belong to nobody."""
+
+    each: int  # for each speaker
+    seed: int
+
+
 class CorpusPlan:
     """Which utterances get which voice, and each speaker's speech."""
 
     def __init__(
         self,
         folder: Path,
-        pairs: str,
+        pairs: str | Invented,
         target_folder: Path | None,
         prefix: str,
         shard: tuple[int, int],
@@ -56,8 +68,11 @@ class CorpusPlan:
             target_data = read_data_dir(target_folder)
             wavs = utterances_of(target_data, target_folder)
             self.targets = wavs.on_channel(channel._replace(or_mono=True)).by_speaker()
-        targets = read_pairs(pairs, target_data)
-        with blaming(pairs):
+        if isinstance(pairs, Invented):
+            targets = invented_pairs(self.data, pairs.each, pairs.seed)
+        else:
+            targets = read_pairs(pairs, target_data)
+        with blaming(folder if isinstance(pairs, Invented) else pairs):
             self.copies = shard_of(plan_copies(self.data, targets, safe_name(prefix)), *shard)
 
 
@@ -91,6 +106,8 @@ class CorpusConverter:
         return converted
 
     def _target_voices(self, plan: CorpusPlan) -> dict[Target, Voice]:
+        """Of the real targets. An invented one serves one speaker, so it is made in its turn."""
+
         def voice(target: Target) -> Voice:
             if target.voice_file:
                 return read_voice([list_utterances(target.voice_file)], self.model, [self.method])
@@ -99,7 +116,7 @@ class CorpusConverter:
                 speech = read_speech(plan.targets[target.name])
             return enroll_speaker(name, speech, self.model, [self.method])
 
-        targets = dict.fromkeys(copy.target for copy in plan.copies)
+        targets = dict.fromkeys(copy.target for copy in plan.copies if copy.target.seed is None)
         return dict(zip(targets, parallel_map(voice, targets, self.threads), strict=True))
 
     def _with_converters(
@@ -111,7 +128,9 @@ class CorpusConverter:
             groups.setdefault(copy.original_speaker, []).append(copy)
 
         def converter(source: Voice, target: Target) -> Converter:
-            mapping = learn(source, voices[target], self.method, self.model)
+            rng = np.random.default_rng(target.seed)
+            voice = voices.get(target) or invent_voice(rng, target.gender, self.model)
+            mapping = learn(source, voice, self.method, self.model)
             return Converter(mapping, self.controls, lambda: self.model)
 
         def jobs_of(speaker: str) -> list[tuple[Copy, Converter]]:

@@ -14,6 +14,7 @@ from ivc_tools.dsp.sampling import evenly_spaced
 from ivc_tools.errors import IvcError, blaming
 from ivc_tools.io.audio.decoding import AudioStream
 from ivc_tools.io.datadir.utterances import Utterance, Utterances
+from ivc_tools.io.models.folder import load_model
 from ivc_tools.io.models.stored import is_stored
 from ivc_tools.io.models.voices import load_voice
 from ivc_tools.models.model import Model
@@ -52,6 +53,13 @@ def read_voice(sources: Sequence[Utterances], model: Model, methods: Sequence[st
         return voice
     speech = read_speech([each for source in sources for each in source])
     return enroll_speaker(", ".join(names), speech, model, methods)
+
+
+def read_any_voice(source: Utterances) -> Voice:
+    """For a use that needs no model, so that a voice file of any will do."""
+    if is_stored(source.name):
+        return load_voice(source.name)
+    return read_voice([source], load_model(), ["refined"])
 
 
 def enroll_speaker(

@@ -1,4 +1,4 @@
-"""Training a `Network`, by backpropagation and Adam."""
+"""Training a `Network`, by backpropagation."""
 
 from collections.abc import Callable
 from dataclasses import fields
@@ -11,12 +11,19 @@ from ivc_tools.models.network import Network, product
 Loss = Callable[[Floats], tuple[float, Floats]]
 """From a network's outputs, to the loss and its gradient by those outputs."""
 
-_LEARNING_RATE = 1.5e-3  # at its peak, from which it falls evenly to zero
+_LEARNING_RATES = (1.5e-3, 4e-3)  # Adam's and Muon's, at the peak: they fall evenly to zero
 _WARM_UP = 100  # steps
 _DECAYS = (0.9, 0.99)  # of the gradient's mean, and of its mean square
 _WEIGHT_DECAY = 0.05
 _LONGEST_GRADIENT = 2.0  # times the usual length
 _REPORTS = 20
+_ADAMS_SIZE = 0.2  # the RMS of a step, over the rate
+_QUINTICS = (  # each raises small singular values as far as it can
+    (4.0848, -6.8946, 2.9270),
+    (3.9505, -6.3029, 2.6377),
+    (3.7418, -5.5913, 2.3037),
+    (2.8769, -3.1427, 1.2046),
+)
 
 
 def initialise(
@@ -78,25 +85,52 @@ def train(
     next_batch: Callable[[], tuple[Floats, Loss]],
     steps: int,
     report: Callable[[int, float], None],
+    orthogonal: bool = False,
 ) -> None:
     """Update the network in place. `report` gets the mean loss since it was last called."""
-    moments = [(np.zeros_like(each), np.zeros_like(each)) for each in weights(network)]
-    losses, usual = [], 0.0
+    descent, losses = Descent(network, steps, orthogonal), []
     for step in range(1, steps + 1):
         value, gradients = backpropagate(network, *next_batch())
-        length = float(np.sqrt(sum(np.vdot(each, each) for each in gradients))) + 1e-30
-        allowed = min(length, _LONGEST_GRADIENT * (usual or length))
-        usual += (allowed - usual) * max(1 / step, 0.05)
-        rate = _LEARNING_RATE * min(step / _WARM_UP, 1) * (1 - (step - 1) / steps)
-        for weight, gradient, (mean, square) in zip(
-            weights(network), gradients, moments, strict=True
-        ):
-            gradient *= allowed / length
-            mean += (1 - _DECAYS[0]) * (gradient - mean)
-            square += (1 - _DECAYS[1]) * (gradient * gradient + 1e-20 - square)
-            weight *= 1 - rate * _WEIGHT_DECAY
-            weight -= rate * mean / np.sqrt(square)
+        descent.step(gradients)
         losses.append(value)
         if step % max(steps // _REPORTS, 1) == 0:
             report(step, float(np.mean(losses)))
             losses.clear()
+
+
+class Descent:
+    """Adam. If `orthogonal`, the blocks' matrices take Muon's steps, which pay on large batches."""
+
+    def __init__(self, network: Network, steps: int, orthogonal: bool) -> None:
+        self._weights, self._steps, self._orthogonal = weights(network), steps, orthogonal
+        self._moments = [(np.zeros_like(each), np.zeros_like(each)) for each in self._weights]
+        self._taken, self._usual = 0, 0.0
+
+    def step(self, gradients: list[Floats]) -> None:
+        step = self._taken = self._taken + 1
+        length = float(np.sqrt(sum(np.vdot(each, each) for each in gradients))) + 1e-30
+        allowed = min(length, _LONGEST_GRADIENT * (self._usual or length))
+        self._usual += (allowed - self._usual) * max(1 / step, 0.05)
+        rate = _LEARNING_RATES[self._orthogonal] * min(step / _WARM_UP, 1)
+        rate *= 1 - (step - 1) / self._steps
+        for weight, gradient, (mean, square) in zip(
+            self._weights, gradients, self._moments, strict=True
+        ):
+            gradient *= allowed / length
+            mean += (1 - _DECAYS[0]) * (gradient - mean)
+            weight *= 1 - rate * _WEIGHT_DECAY
+            if self._orthogonal and weight.ndim == 3:
+                ahead = mean + (1 - _DECAYS[0]) * (gradient - mean)
+                weight -= rate * _ADAMS_SIZE * weight.shape[1] ** 0.5 * orthogonalise(ahead)
+            else:
+                square += (1 - _DECAYS[1]) * (gradient * gradient + 1e-20 - square)
+                weight -= rate * mean / np.sqrt(square)
+
+
+def orthogonalise(tall: Floats) -> Floats:
+    """Matrices with the same singular vectors, and singular values near 1, by Newton and Schulz."""
+    tall = tall / (np.linalg.norm(tall, axis=(-2, -1), keepdims=True) + 1e-20)
+    for a, b, c in _QUINTICS:
+        gram = tall.mT @ tall
+        tall = tall @ (a * np.eye(tall.shape[-1], dtype=tall.dtype) + b * gram + c * gram @ gram)
+    return np.asarray(tall)

@@ -28,11 +28,13 @@ def test_a_filter_applied_in_segments_leaves_no_seam(talk):
     def smooth(samples):
         return np.convolve(samples, np.hanning(101), "same")
 
-    joined = np.concatenate(list(in_segments(smooth, [talk], RATE, threads=2)))
+    joined = np.concatenate(list(in_segments(lambda x: smooth(x.samples), [talk], RATE, threads=2)))
     np.testing.assert_allclose(joined, smooth(talk), atol=1e-6)
 
 
 def test_segments_that_disagree_are_faded_into_each_other():
     levels = iter(range(10))
-    segments = in_segments(lambda segment: segment + next(levels), [np.zeros(70 * RATE)], RATE)
+    segments = in_segments(
+        lambda segment: segment.samples + next(levels), [np.zeros(70 * RATE)], RATE
+    )
     assert 0 < np.abs(np.diff(np.concatenate(list(segments)))).max() < 0.01

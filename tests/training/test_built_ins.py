@@ -13,7 +13,10 @@ def test_a_few_steps_of_training_give_files_like_the_built_in_ones(monkeypatch, 
     monkeypatch.setattr(training, "STEPS", dict.fromkeys(training.STEPS, 2))
     monkeypatch.setattr(training, "replace_built_in", made.__setitem__)
     (tmp_path / "held-out").write_text("john\n")
-    training.main([f"--held-out={tmp_path}/held-out", f"{DEMO}/enrol"], standalone_mode=False)
+    monkeypatch.setattr(training, "load_teacher", lambda: lambda x: x.reshape(-1, 320).copy())
+    for part in ("converter", "anonymizer"):
+        arguments = [f"--held-out={tmp_path}/held-out", part, f"{DEMO}/enrol"]
+        training.main(arguments, standalone_mode=False)
     shipped = {
         path.stem: built_in.built_in_arrays(path.stem) for path in built_in.FOLDER.glob("*.npz")
     }

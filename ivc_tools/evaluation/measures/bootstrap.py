@@ -23,7 +23,9 @@ def interval_columns(names: Iterable[str]) -> list[str]:
     return [name + suffix for name in names for suffix in ("", "_low", "_high")]
 
 
-def bootstrap(statistic: Callable[[Floats], Any], groups: Iterable[Sequence[Any]]) -> Interval:
+def bootstrap(
+    statistic: Callable[[Floats], Any], groups: Iterable[Sequence[Any] | Floats]
+) -> Interval:
     """`statistic` takes rows, [N, ...], and gives None if they do not define it."""
     filled = [np.asarray(group, float) for group in groups if len(group)]
     if not filled or (value := statistic(rows := np.concatenate(filled))) is None:

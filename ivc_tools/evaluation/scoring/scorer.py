@@ -39,6 +39,7 @@ class Measure(NamedTuple):
     title: str
     meaning: str
     form: str = "{:.3f}"
+    pooled: bool = False  # so that no one file has it
 
 
 class Case(NamedTuple):

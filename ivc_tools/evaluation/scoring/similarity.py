@@ -3,6 +3,8 @@
 A speaker is the direction of the mean of their recordings' embeddings, and a score is a cosine.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ivc_tools.arrays import Floats
@@ -27,7 +29,7 @@ class Speaker:
 
     def __init__(self, embeddings: Floats) -> None:
         total = embeddings.sum(axis=0)
-        self.voice, others = _unit(total), _unit(total - embeddings)
+        self.voice, others = unit(total), unit(total - embeddings)
         self.genuine: Floats = np.vecdot(embeddings, others)[: len(others) * (len(others) > 1)]
         self.mean_of_others: Floats = others.mean(axis=0)
 
@@ -37,7 +39,13 @@ class Similarity(Scorer):
         Measure("target_sim", "Like the target", "A speaker encoder's cosine. Higher is nearer."),
         Measure("source_sim", "Like the source", "The same, for the source. Lower is further."),
         Measure("target_id", "Nearest the target", "Of all the speakers given.", "{:.0%}"),
-        Measure("eer", "Verifier's EER", "In telling it from the target: 50% is chance.", "{:.0%}"),
+        Measure(
+            "eer",
+            "Verifier's EER",
+            "In telling it from the target: 50% is chance.",
+            "{:.0%}",
+            pooled=True,
+        ),
     )
     DETAILS = ("nearest",)
 
@@ -52,12 +60,9 @@ class Similarity(Scorer):
         return [each for each in cls.MEASURES if possible.get(each.name, True)]
 
     def __init__(self, study: Study, settings: Settings) -> None:
-        self._encode = settings.cache.by_piece(encoder(settings.encoder))
+        self._embed = embedder(settings)
         found = describe_speakers(self._embed, study, study.speakers, settings.threads)
         self._speakers = {name: Speaker(np.array(own)) for name, own in found.items()}
-
-    def _embed(self, clip: Clip) -> Floats:
-        return _unit(clip.average(_unit(self._encode(clip))))
 
     def score(self, output: Clip, case: Case) -> Scores:
         embedding, (source, target) = self._embed(output), case.pair
@@ -82,10 +87,15 @@ class Similarity(Scorer):
         return bootstrap(_equal_error_rate, trials)
 
 
+def embedder(settings: Settings) -> Callable[[Clip], Floats]:
+    encode = settings.cache.by_piece(encoder(settings.encoder))
+    return lambda clip: unit(clip.average(unit(encode(clip))))
+
+
 def _equal_error_rate(trials: Floats) -> float | None:
     scores, genuine = trials.T
     return Detection(scores, genuine > 0).equal_error[0] if np.ptp(genuine) else None
 
 
-def _unit(vectors: Floats) -> Floats:
+def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12))

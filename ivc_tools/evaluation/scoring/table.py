@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from ivc_tools.errors import IvcError
 from ivc_tools.evaluation.measures.bootstrap import Interval, interval_columns
@@ -11,6 +12,7 @@ from ivc_tools.evaluation.pretrained.loading import EXTRA, has_extra
 from ivc_tools.evaluation.scoring.analysis import Clip
 from ivc_tools.evaluation.scoring.distortion import Distortion
 from ivc_tools.evaluation.scoring.nearness import Nearness
+from ivc_tools.evaluation.scoring.privacy import Privacy
 from ivc_tools.evaluation.scoring.quality import Intelligibility, Naturalness
 from ivc_tools.evaluation.scoring.scorer import Case, Measure, Scorer, Scores, Settings
 from ivc_tools.evaluation.scoring.similarity import Similarity
@@ -19,8 +21,11 @@ from ivc_tools.evaluation.tsv import Row
 from ivc_tools.parallel import parallel_map
 from ivc_tools.progress import progress
 
-OUTSIDE: tuple[type[Scorer], ...] = Similarity, Naturalness, Intelligibility
-SCORERS: tuple[type[Scorer], ...] = *OUTSIDE, Distortion, Nearness
+Scorers: TypeAlias = tuple[type[Scorer], ...]
+
+OUTSIDE: Scorers = Similarity, Privacy, Naturalness, Intelligibility
+SCORERS: Scorers = Similarity, Naturalness, Intelligibility, Distortion, Nearness
+PRIVACY_SCORERS: Scorers = Privacy, Naturalness, Intelligibility
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,15 +43,15 @@ class Table:
             yield name, len(self.files[name]), *cells
 
     def by_file(self) -> Iterator[Row]:
-        columns = [*(each.name for each in self.measures if each.name != "eer"), *self.details]
+        columns = [*(each.name for each in self.measures if not each.pooled), *self.details]
         yield "system", *Pair._fields, "name", *columns
         for system, own in self.files.items():
             for sentence, scores in own:
                 yield system, *sentence.pair, sentence.name, *(scores[each] for each in columns)
 
 
-def score_study(study: Study, settings: Settings) -> Table:
-    kinds = _choose(study, settings)
+def score_study(study: Study, settings: Settings, offered: Scorers = SCORERS) -> Table:
+    kinds = _choose(study, settings, offered)
     scorers = {kind: kind(study, settings) for kind in dict.fromkeys(kinds.values())}
 
     def score(sentence: Sentence) -> dict[str, Scores]:
@@ -75,8 +80,8 @@ def score_study(study: Study, settings: Settings) -> Table:
     return Table(list(kinds), details, files, intervals, [*_remarks(files, [*kinds], settings)])
 
 
-def _choose(study: Study, settings: Settings) -> dict[Measure, type[Scorer]]:
-    possible = {measure: kind for kind in SCORERS for measure in kind.measures(study)}
+def _choose(study: Study, settings: Settings, offered: Scorers) -> dict[Measure, type[Scorer]]:
+    possible = {measure: kind for kind in offered for measure in kind.measures(study)}
     if settings.measures:
         known = {measure.name: measure for measure in possible}
         names = re.split(r"[,\s]+", settings.measures.lower().strip(", "))
@@ -88,6 +93,8 @@ def _choose(study: Study, settings: Settings) -> dict[Measure, type[Scorer]]:
     if has_extra():
         return possible
     plain = {measure: kind for measure, kind in possible.items() if kind not in OUTSIDE}
+    if offered == PRIVACY_SCORERS:
+        raise IvcError(f"--privacy needs outside models; {EXTRA}")
     if settings.encoder or settings.recogniser or (settings.measures and plain != possible):
         raise IvcError(f"target_sim, mos and cer need outside models; {EXTRA}")
     return plain

@@ -1,5 +1,6 @@
 """The tables of a converted corpus: new keys and speakers that combine with the original's."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,8 @@ _MEASURED = {"utt2num_frames", "utt2warp", "spk2warp"}
 class Target:
     name: str
     gender: str | None = None
-    voice_file: str | None = None  # if None, `name` is a speaker of a data directory
+    voice_file: str | None = None
+    seed: int | None = None  # to invent it from; with neither, it is a speaker of a data directory
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,18 @@ def read_pairs(path: str, target_data: DataDir) -> dict[str, list[Target]]:
     if not (pairs := read_groups(path)):
         raise IvcError(f"{path}: is empty; write a source speaker and its target on each line")
     return {source: [*map(target, words)] for source, words in pairs.items()}
+
+
+def invented_pairs(data: DataDir, count: int, seed: int) -> dict[str, list[Target]]:
+    """Targets for each speaker alone, which do not depend on who else is in the directory."""
+
+    def target(speaker: str, number: int) -> Target:
+        drawn = int.from_bytes(
+            hashlib.sha256(f"{seed} {speaker} {number}".encode()).digest(), "big"
+        )
+        return Target(f"inv{number}", "fm"[drawn % 2], seed=drawn)
+
+    return {x: [target(x, number) for number in range(1, count + 1)] for x in data.spk2utt()}
 
 
 def plan_copies(data: DataDir, pairs: Mapping[str, Sequence[Target]], prefix: str) -> list[Copy]:

@@ -41,6 +41,13 @@ def in_kaldi_order(utt2spk: Iterable[tuple[str, str]]) -> bool:
     return all(a[0] != b[0] and a[1] <= b[1] for a, b in pairwise(sorted(utt2spk)))
 
 
+def speakers_of(folder: Path, paths: Iterable[Path]) -> list[str]:
+    """Each file's, as a safe name: its first subfolder's, or else the folder's own."""
+    own = Path(os.path.abspath(folder)).name  # noqa: PTH100
+    owners = [x[0] if x[1:] else own for x in (path.relative_to(folder).parts for path in paths)]
+    return [*map(distinct_names(owners).__getitem__, owners)]
+
+
 def name_files(tree: AudioFiles, speaker: str | None = None) -> list[NamedFile]:
     """The files, sorted by key. The first level names the speaker, if none is given.
 
@@ -52,15 +59,11 @@ def name_files(tree: AudioFiles, speaker: str | None = None) -> list[NamedFile]:
         raise IvcError(f"{folder}: not a folder; give one that holds audio")
     if not paths:
         raise IvcError(f"{folder}: holds no audio; give a folder of audio or video files")
-    owners, names = [], []
-    for path in paths:
-        parts = path.relative_to(folder).parts
-        nested = speaker is None and len(parts) > 1
-        owners.append(parts[0] if nested else speaker or Path(os.path.abspath(folder)).name)  # noqa: PTH100
-        names.append(Path(*parts[nested:]))
-    speaker_names = distinct_names(owners)
+    owners = [safe_name(speaker)] * len(paths) if speaker else speakers_of(folder, paths)
+    parts = (path.relative_to(folder).parts for path in paths)
+    names = [Path(*each[speaker is None and len(each) > 1 :]) for each in parts]
     stems = {owner: iter(_stems(own)) for owner, own in _grouped(owners, names).items()}
-    named = [(next(stems[owner]), speaker_names[owner]) for owner in owners]
+    named = [(next(stems[owner]), owner) for owner in owners]
     for separator in (None, *SEPARATORS):
         files = sorted(
             NamedFile(_prefixed(stem, name, separator), name, path)

@@ -9,7 +9,7 @@ from scipy import fft
 from ivc_tools.arrays import Floats
 from ivc_tools.dsp.ltas import unwarp
 from ivc_tools.dsp.sampling import interpolation
-from ivc_tools.dsp.spectra import GRID, RATE, WIDTHS
+from ivc_tools.dsp.spectra import GRID, RATE, log_rms
 from ivc_tools.errors import IvcError
 
 _NARROWEST = 3000.0  # Hz
@@ -58,8 +58,7 @@ class Band:
 
     def energy(self, envelopes: Floats) -> Floats:
         """Each frame's log RMS amplitude within the band, [T]."""
-        widths = WIDTHS[self.points]
-        return np.asarray(0.5 * np.log(np.exp(2 * envelopes) @ (widths / widths.sum())))
+        return log_rms(envelopes, self.points)
 
     def unwarp(self, hertz: Floats, alpha: float) -> Floats:
         """The bilinear warp, scaled so that it leaves the top of the band and all above it."""

@@ -1,0 +1,1 @@
+"""Hiding who speaks. docs/anonymize.md explains it."""

@@ -1,0 +1,149 @@
+"""Voices that belong to nobody, drawn from the prior that completes a short enrollment.
+
+Under it, a voice is one of the built-in ones, warped, plus an offset, plus a Gaussian process over
+its sounds. Here the offset puts another colour in the place of its own, and the pitch is new too.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from ivc_tools.arrays import Floats
+from ivc_tools.conversion.anonymity.persona import Persona, extended, persona_of
+from ivc_tools.conversion.enrollment import Enrollment
+from ivc_tools.conversion.methods import METHODS, find_method
+from ivc_tools.conversion.methods.refined.band import WIDEST
+from ivc_tools.conversion.methods.refined.clusters import Clusters
+from ivc_tools.conversion.methods.refined.completion import built_in_voices
+from ivc_tools.conversion.methods.refined.frames import FLOOR
+from ivc_tools.conversion.methods.refined.speaker import SpeakerEnvelopes
+from ivc_tools.conversion.prosody import PitchProfile, map_pitch
+from ivc_tools.conversion.speech import Speech
+from ivc_tools.conversion.voice import Voice
+from ivc_tools.dsp.pitch import bridged, find_range
+from ivc_tools.dsp.sampling import smooth
+from ivc_tools.dsp.spectra import RATE, SHIFT
+from ivc_tools.dsp.vocoder import synthesise
+from ivc_tools.errors import IvcError
+from ivc_tools.models.decoder import timbre_code
+from ivc_tools.models.model import Model
+
+# The built-in voices have no labels, so their usual pitch stands for their sex.
+_PITCHES = {"m": (85.0, 140.0), "f": (170.0, 260.0)}  # Hz
+_PITCH_SPREAD = 0.08  # of ln F0, about the built-in voice's
+_DEVIATIONS = (0.13, 0.22)  # of ln F0 within a voice
+_WARP = 0.03
+_COLOUR_ORDER = 12  # cepstra that the offset draws anew
+_COLOUR_SPREAD = 0.8  # of the built-in voices' own
+_PROCESS_ORDER, _PROCESS_SIZE = 24, 0.7  # cepstra, and the deviation of each
+_KERNEL_ORDER, _KERNEL_WIDTH = 8, 7.0
+_POINTS = slice(1, 1 + len(WIDEST.hertz))  # of a cluster's vectors
+_WAVES = 48  # random Fourier features, whose sum is a draw of the process
+
+
+@dataclass(frozen=True, eq=False)
+class Invention:
+    speaker: SpeakerEnvelopes
+    persona: Persona
+
+
+def invent(rng: np.random.Generator, sex: str | None = None) -> Invention:
+    """It lies further from every built-in voice than they usually do from their nearest."""
+    if sex not in (None, *_PITCHES):
+        raise IvcError(f"there is no sex '{sex}' to draw from; give f or m")
+    low, high = np.log(_PITCHES[sex or rng.choice([*_PITCHES])])
+    fitting = [each for each in built_in_voices() if low <= each[0].mean <= high]
+    while True:
+        own, speaker = fitting[rng.integers(len(fitting))]
+        mean = float(np.clip(rng.normal(own.mean, _PITCH_SPREAD), low, high))
+        deviation = rng.uniform(*_DEVIATIONS)
+        quartiles = np.exp(mean + deviation * np.array([-1.35, 0, 1.35]))
+        pitch = PitchProfile(mean, deviation, *find_range(quartiles))
+        speaker = replace(speaker, clusters=_draw_clusters(speaker.clusters, own, pitch, rng))
+        persona = persona_of(pitch, speaker)
+        if distances(persona, _built_in_codes()).min() > _usual_distance():
+            return Invention(speaker, persona)
+
+
+def distances(persona: Persona, codes: Floats) -> Floats:
+    """From its `voice_code` to each of some others."""
+    return np.asarray(np.linalg.norm(codes - voice_code(persona), axis=-1))
+
+
+def voice_code(persona: Persona) -> Floats:
+    return np.append(timbre_code(persona.timbre), 6 * persona.pitch.mean)
+
+
+def invent_voice(rng: np.random.Generator, sex: str | None, model: Model) -> Voice:
+    """The other methods enroll it from its own sounds, spoken one after another."""
+    invention = invent(rng, sex)
+    enrollment = Enrollment([_babble(invention, rng)], model)
+    speaker = replace(invention.speaker, latent=enrollment.latent())
+    parts = {x: speaker if x == "refined" else find_method(x).enroll(enrollment) for x in METHODS}
+    pitch = replace(invention.persona.pitch, voiced_frames=enrollment.pitch.voiced_frames)
+    return Voice(pitch, parts, model.id, seconds=0.0, speech_seconds=0.0)
+
+
+def _draw_clusters(
+    clusters: Clusters, own: PitchProfile, pitch: PitchProfile, rng: np.random.Generator
+) -> Clusters:
+    means, axes = clusters.means.copy(), clusters.axes.copy()
+    f0 = map_pitch(np.exp(means[:, 0]) * clusters.voiced, own, pitch)
+    means[:, 0] = np.log(np.maximum(f0, 1))
+    alpha = rng.uniform(-_WARP, _WARP)
+    axes[..., _POINTS] = WIDEST.warp(axes[..., _POINTS], alpha)
+    warped = WIDEST.warp(means[:, _POINTS], alpha)
+    moved = warped + _draw_process(warped, clusters, rng)
+    moved += _draw_colour(rng) - _colour(moved, clusters)
+    moved += (WIDEST.energy(warped) - WIDEST.energy(moved))[:, None]
+    means[:, _POINTS] = np.maximum(moved, FLOOR)
+    return replace(clusters, means=means, axes=axes)
+
+
+def _draw_process(envelopes: Floats, clusters: Clusters, rng: np.random.Generator) -> Floats:
+    places = np.column_stack([envelopes @ WIDEST.cosines(_KERNEL_ORDER), 4 * clusters.voiced])
+    places[:, 0] /= 4  # loudness
+    phases = places @ rng.normal(0, 1 / _KERNEL_WIDTH, (places.shape[1], _WAVES))
+    waves = np.sqrt(2 / _WAVES) * np.cos(phases + rng.uniform(0, 2 * np.pi, _WAVES))
+    cosines = WIDEST.cosines(_PROCESS_ORDER)
+    return np.asarray(waves @ rng.normal(0, _PROCESS_SIZE, (_WAVES, cosines.shape[1])) @ cosines.T)
+
+
+def _draw_colour(rng: np.random.Generator) -> Floats:
+    """From the Gaussian that the built-in voices' colours span."""
+    colours = _built_in_colours()
+    weights = rng.normal(0, _COLOUR_SPREAD / np.sqrt(len(colours)), len(colours))
+    return np.asarray(colours.mean(axis=0) + weights @ (colours - colours.mean(axis=0)))
+
+
+def _colour(envelopes: Floats, clusters: Clusters) -> Floats:
+    mean = np.average(envelopes, 0, clusters.counts * clusters.voiced)
+    return np.asarray(mean - WIDEST.detail(mean, _COLOUR_ORDER) - mean.mean())
+
+
+@cache
+def _built_in_colours() -> Floats:
+    voices = (speaker.clusters for _, speaker in built_in_voices())
+    return np.array([_colour(each.means[:, _POINTS], each) for each in voices])
+
+
+@cache
+def _built_in_codes() -> Floats:
+    return np.array([voice_code(persona_of(*each)) for each in built_in_voices()])
+
+
+@cache
+def _usual_distance() -> float:
+    codes = _built_in_codes()
+    return float(np.median(np.sort(np.linalg.norm(codes[:, None] - codes, axis=-1))[:, 1]))
+
+
+def _babble(invention: Invention, rng: np.random.Generator) -> Speech:
+    frames = invention.speaker.frames(WIDEST)
+    envelopes = smooth(extended(frames.envelopes, WIDEST), 1)
+    f0 = np.exp(smooth(bridged(frames.f0), 8))
+    length = round(len(frames) * SHIFT * RATE)
+    samples = 0.05 * synthesise(envelopes, f0, frames.voiced.astype(np.float32), length, rng)
+    whole = np.ones(length, np.float32)
+    return Speech(samples, samples, 0 * samples, RATE, whole > 0, whole, noise=0)
