@@ -1,4 +1,4 @@
-"""Print the tables of docs/results.md, as Markdown. `make results` runs this.
+"""Print the tables of docs/results.md and docs/anonymize.md. `make results` runs this.
 
 WORK keeps the audio, and each row's whole output from `ivc evaluate`, with its intervals.
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import pitch
+import privacy
 import rebuild_speech
 import sets
 from systems import IVC, convert, convert_with_no_source
@@ -123,6 +124,13 @@ class Tables:
             less = self._scores("vcc2016", condition, part)
             row(part, condition, *shown({name: whole[name] - less[name] for name in BRIEF}, "+"))
 
+    def listed(self, rows) -> None:
+        """A table from one of the generators in privacy.py."""
+        for number, (title, scores) in enumerate(rows(self._corpora, self._work / "privacy")):
+            if number == 0:
+                heading("", *scores)
+            row(title, *shown(scores))
+
     def words(self) -> None:
         speakers = sorted(self._vcc.clean.iterdir())
         found = [rebuild_speech.attack(speakers, count) for count in (1, 3)]
@@ -145,6 +153,9 @@ def main() -> None:
         "held-back": ("background/ls226", lambda: tables.damage("held-back")),
         "parts": ("vcc2016", tables.parts),
         "words": ("vcc2016", tables.words),
+        "privacy": ("background/ls121", lambda: tables.listed(privacy.attacks)),
+        "verifier": ("background/ls121", lambda: tables.listed(privacy.retrained_verifier)),
+        "invented": ("background/ls121", lambda: tables.listed(privacy.invented_voices)),
         "raised-pitch": ("acted", lambda: pitch.raised_voices(args.corpora / "acted")),
         "enrolled-pitch": ("background", lambda: pitch.readers(args.corpora / "background")),
     }

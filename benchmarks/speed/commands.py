@@ -49,6 +49,7 @@ measure-distortion {}/speech/a {}/out
 ivc evaluate --cache-dir= --input {}/speech/a --target {}/speech/b {}/out
 ivc report --input {}/speech/a --target {}/speech/b {}/out {}/page.html
 ivc enroll {}/speech/b {}/b.voice
+ivc anonymize {}/speech/a {}/nobody
 learn-mapping source.voice {}/b.voice {}/mapping
 apply-mapping {}/mapping {}/speech/a {}/out
 """

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 @command(
     example="convert-data-dir data/train pairs data/train_vc\n"
-    "convert-data-dir --invent 1 data/train data/train_invented\n"
     "$cmd JOB=1:2 log/vc.JOB.log convert-data-dir --shard JOB 2 data/train pairs data/vc/JOB"
 )
 @click.option(

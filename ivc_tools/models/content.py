@@ -7,7 +7,7 @@ never asked to keep enough to rebuild its input, so it has no reason to keep the
 import numpy as np
 from scipy import fft
 
-from ivc_tools.arrays import Floats
+from ivc_tools.arrays import Bools, Floats
 from ivc_tools.dsp.sampling import frames_at, hann, interpolation, smooth
 from ivc_tools.dsp.spectra import GRID, RATE, SHIFT, log_rms
 from ivc_tools.models.built_in import built_in
@@ -21,6 +21,12 @@ _TRIANGLES = interpolation(GRID, fft.rfftfreq(_SIZE, 1 / RATE)).T
 _TRIANGLES /= _TRIANGLES.sum(axis=0) * (_WINDOW @ _WINDOW)
 _SYLLABLE = 10  # frames on each side: a click is too short to set the level
 _LOUD = 2.5  # 22 dB: frames this near the loudest syllable give the recording's colour
+_FAINTEST = 2.0  # 17 dB: a speaker who stays further below another is more likely a pause
+# The mean of one word is its vowel, which must stay. So it is drawn to that of all speech.
+_USUAL_COLOUR = np.interp(
+    GRID, (0, 150, 450, 1000, 2500, 5000, 8000), (-2.6, -0.4, -0.7, -2.5, -3.1, -4.6, -5.4)
+)
+_PRIOR_FRAMES = 30
 _RANGE = 2e-6  # of power: 57 dB below that syllable, all levels are alike
 
 
@@ -36,9 +42,12 @@ def log_mel(samples: Floats, frames: int) -> Floats:
     return np.asarray(0.5 * np.log(power + 1e-12))
 
 
-def normalise(spectra: Floats) -> Floats:
-    """One speaker's `log_mel`, less their level and their long-term spectrum."""
+def normalise(spectra: Floats, own: Bools | slice = slice(None)) -> Floats:
+    """One speaker's rows of `log_mel`, less their level and their long-term spectrum."""
     energy = log_rms(spectra)
-    loudest = smooth(energy, _SYLLABLE).max()
-    levels = 0.5 * np.log(np.exp(2 * (spectra - loudest)) + _RANGE)
-    return np.asarray((levels - levels[energy > loudest - _LOUD].mean(axis=0)) / 1.3, np.float32)
+    syllables = smooth(energy, _SYLLABLE)
+    loudest = max(syllables[own].max(), syllables.max() - _FAINTEST)
+    levels = 0.5 * np.log(np.exp(2 * (spectra[own] - loudest)) + _RANGE)
+    loud = levels[energy[own] > loudest - _LOUD]
+    colour = (loud.sum(axis=0) + _PRIOR_FRAMES * _USUAL_COLOUR) / (len(loud) + _PRIOR_FRAMES)
+    return np.asarray((levels - colour) / 1.3, np.float32)

@@ -7,7 +7,7 @@ sound and for unvoiced. Those need no order of frames, so any voice file gives t
 import numpy as np
 from scipy import fft
 
-from ivc_tools.arrays import Floats
+from ivc_tools.arrays import Bools, Floats
 from ivc_tools.dsp.spectra import GRID, log_rms
 from ivc_tools.models.built_in import built_in
 from ivc_tools.models.content import PAIR, UNITS
@@ -24,11 +24,11 @@ _CODE = 72
 INPUTS, OUTPUTS = UNITS + PAIR + 1 + _CODE, PAIR * (1 + _ORDER)
 
 
-def measure_timbre(envelopes: Floats, f0: Floats) -> Floats:
+def measure_timbre(envelopes: Floats, voiced: Bools) -> Floats:
     """From envelopes less their speech level, [4, GRID]. The first row is the voice's colour."""
     energy, moments = log_rms(envelopes), []
     shapes = envelopes - energy[:, None]
-    for kind, levels in (f0 > 0, _VOICED), (f0 == 0, _UNVOICED):
+    for kind, levels in (voiced, _VOICED), (~voiced, _UNVOICED):
         weights = kind * np.interp(energy, levels, (0, 1)) + 1e-6
         mean = np.average(shapes, 0, weights)
         moments += [mean, np.sqrt(np.average(np.square(shapes - mean), 0, weights))]

@@ -26,7 +26,7 @@ STEPS = {  # each goes by those before it
     "restorer": 11000,
     "encoder": 16000,
     "content": 4200,
-    "decoder": 3200,
+    "decoder": 2400,
 }
 _SOUND = 51200  # samples of background
 

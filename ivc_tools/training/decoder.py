@@ -10,6 +10,7 @@ from ivc_tools.arrays import Floats
 from ivc_tools.conversion.anonymity.persona import extended
 from ivc_tools.conversion.methods.refined.band import WIDEST
 from ivc_tools.dsp.pitch import bridged
+from ivc_tools.dsp.sampling import smooth
 from ivc_tools.dsp.spectra import log_rms
 from ivc_tools.models.content import PAIR, UNITS, encode
 from ivc_tools.models.decoder import (
@@ -29,7 +30,8 @@ from ivc_tools.training.readings import Reading, draw_excerpts, draw_warps
 _WIDTH, _DILATIONS = 256, (1, 2, 1, 3, 1)
 _BATCH, _LENGTH = 48, 48  # excerpts, and frames of content in each
 # What is left of the speaker in the content must be of no use to it.
-_WARP, _BEND, _NOISE = 0.1, 0.02, 0.15
+_WARP, _BEND = 0.1, 0.02
+_NOISE, _NOISE_REACH = 0.9, 3  # on each unit, before it is smoothed over about a phoneme
 _SPOILT_SHARE = 0.2
 _QUIET = (-5.0, -2.5)  # from 43 to 22 dB below the speech level, frames come to matter fully
 
@@ -47,8 +49,8 @@ def train_decoder(
         excerpts = draw_excerpts(readings, _BATCH, _LENGTH, rng)
         inputs = np.array([examples[k][0][rows] for k, rows, _ in excerpts], np.float32)
         answers = np.array([examples[k][1][frames] for k, _, frames in excerpts], np.float32)
-        units = inputs[..., :UNITS]
-        units += _NOISE * rng.standard_normal(units.shape, np.float32)
+        noise = smooth(rng.standard_normal((_LENGTH, _BATCH, UNITS), np.float32), _NOISE_REACH)
+        inputs[..., :UNITS] += _NOISE * noise.swapaxes(0, 1)
         return inputs, partial(_loss, answers)
 
     network = initialise(INPUTS, _WIDTH, OUTPUTS, _DILATIONS, rng)
@@ -62,7 +64,7 @@ def _examples(
     """For each of a speaker's readings: the inputs; and the weight, voicing and wanted outputs."""
     envelopes = [extended(each.envelopes[:, WIDEST.points], WIDEST) for each in readings]
     f0 = np.concatenate([each.f0 for each in readings])
-    timbre, usual = measure_timbre(np.concatenate(envelopes), f0), np.log(f0[f0 > 0]).mean()
+    timbre, usual = measure_timbre(np.concatenate(envelopes), f0 > 0), np.log(f0[f0 > 0]).mean()
     examples = []
     for reading, own in zip(readings, envelopes, strict=True):
         heard = reading.spectra[int(rng.random() < _SPOILT_SHARE)].astype(np.float32)

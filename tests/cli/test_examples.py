@@ -14,7 +14,7 @@ from ivc_tools.cli._main import TASKS, load
 
 ORDER = """
 enroll convert learn-mapping make-data-dir validate-data-dir split-data-dir apply-mapping
-convert-data-dir extract-mfcc detect-speech copy-table info
+convert-data-dir invent-voice anonymize extract-mfcc detect-speech copy-table info
 train-ubm acc-ubm train-tmatrix acc-tmatrix sum-stats update-ubm update-tmatrix
 extract-ivectors train-plda export-kaldi import-kaldi score-trials measure-eer
 estimate-speakers map-speaker convert-frames estimate-pitch estimate-warp mfcc-ar-synth
@@ -39,11 +39,14 @@ def lay_out_a_users_files(folder):
         "in": DEMO / "test/john",
         "her-same-sentences": DEMO / "test/ljspeech",
         "mine.wav": DEMO / "test/john/31.flac",
+        "meeting.wav": DEMO / "test/john/32.flac",
         "conf": ROOT / "conf",
         "steps": ROOT / "recipes/app/steps",
     }
     for name, target in links.items():
         (folder / name).symlink_to(target)
+    (folder / "secret.key").write_text("correct horse battery staple\n")
+    (folder / "meeting.rttm").write_text("SPEAKER meeting 1 0 2 <NA> <NA> me <NA> <NA>\n")
     (folder / "pairs").write_text("me her\nher me\n")
     (folder / "trials").write_text(
         "".join(

@@ -119,3 +119,17 @@ def test_new_keys_keep_kaldis_order_or_are_refused():
     assert plan_copies(unprefixed, {"zoe": [Target("t")]}, "zz")[0].key == "zz-t-zoe-utt1"
     with pytest.raises(IvcError, match="the source 'zoë' is not in utt2spk"):
         plan_copies(unprefixed, {"zoë": [Target("t")]}, "zz")
+
+
+def test_each_speaker_gets_invented_targets_of_their_own_in_any_shard():
+    ivc(*CONVERT, "--invent=2", "data", "out")
+    ivc(*CONVERT, "--invent=2", "--shard", 4, 4, "data", "part")
+    validate_data_dir(Path("out"))
+    sexes = dict(line.split() for line in Path("out/spk2gender").read_text().splitlines())
+    assert list(sexes) == [f"vc-inv{n}-{name}" for n in (1, 2) for name in ("high", "low")]
+    tracks = {name: track_pitch(*read_audio(f"out/wav/{name}-2.wav")) for name in sexes}
+    pitches = {name: np.median(f0[f0 > 0]) for name, f0 in tracks.items()}
+    assert len({round(each) for each in pitches.values()}) == 4
+    assert {name: "fm"[int(each < 155)] for name, each in pitches.items()} == sexes
+    name = "wav/vc-inv2-low-2.wav"
+    assert Path("part", name).read_bytes() == Path("out", name).read_bytes()

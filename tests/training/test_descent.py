@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ivc_tools.models.network import Network
-from ivc_tools.training.descent import backpropagate, initialise, train, weights
+from ivc_tools.training.descent import backpropagate, initialise, orthogonalise, train, weights
 from ivc_tools.training.encoder import contrastive_loss
 
 
@@ -40,7 +40,14 @@ def test_gradients_are_those_of_finite_differences(loss):
         weight -= step
 
 
-def test_training_finds_a_planted_rule():
+def test_orthogonalising_keeps_the_singular_vectors_and_evens_the_values():
+    matrix = np.random.default_rng(3).normal(size=(60, 20)) * np.geomspace(1, 20, 20)
+    left, _, right = np.linalg.svd(matrix, full_matrices=False)
+    np.testing.assert_allclose(left.T @ orthogonalise(matrix) @ right.T, np.eye(20), atol=0.25)
+
+
+@pytest.mark.parametrize("orthogonal", [False, True])
+def test_training_finds_a_planted_rule(orthogonal):
     rng, losses = np.random.default_rng(2), []
     network = initialise(1, 16, 1, (2,), rng)
 
@@ -48,5 +55,5 @@ def test_training_finds_a_planted_rule():
         inputs = rng.normal(size=(8, 50, 1)).astype(np.float32)
         return inputs, squared_error(np.abs(np.pad(inputs, ((0, 0), (2, 0), (0, 0)))[:, :-2]))
 
-    train(network, next_batch, 800, lambda _, loss: losses.append(loss))
+    train(network, next_batch, 800, lambda _, loss: losses.append(loss), orthogonal)
     assert losses[-1] < 0.02 * losses[0]

@@ -10,7 +10,7 @@ from ivc_tools.dsp.sampling import smooth
 _TREMOR = 3
 _PHRASE = 150  # over which the level is taken, since the speaker may change
 _WANDER = 20
-_WANDER_SHARE = 0.4  # of the deviation
+_WANDER_SHARE = 0.5  # of the deviation
 _LEAST_DEVIATION = 0.03  # of ln F0: a monotone's jitter must not become a melody
 _OUTLYING = 3.0  # deviations: an octave error, or creak
 _FURTHEST = 2.5

@@ -33,10 +33,10 @@ from ivc_tools.models.model import Model
 _PITCHES = {"m": (85.0, 140.0), "f": (170.0, 260.0)}  # Hz
 _PITCH_SPREAD = 0.08  # of ln F0, about the built-in voice's
 _DEVIATIONS = (0.13, 0.22)  # of ln F0 within a voice
-_WARP = 0.03
+_WARP = 0.02
 _COLOUR_ORDER = 12  # cepstra that the offset draws anew
-_COLOUR_SPREAD = 0.8  # of the built-in voices' own
-_PROCESS_ORDER, _PROCESS_SIZE = 24, 0.7  # cepstra, and the deviation of each
+_COLOUR_SPREAD = 0.3  # of the built-in voices' own: with all of it, more words are misheard
+_PROCESS_ORDER, _PROCESS_SIZE = 24, 0.9  # cepstra, and the deviation of each
 _KERNEL_ORDER, _KERNEL_WIDTH = 8, 7.0
 _POINTS = slice(1, 1 + len(WIDEST.hertz))  # of a cluster's vectors
 _WAVES = 48  # random Fourier features, whose sum is a draw of the process

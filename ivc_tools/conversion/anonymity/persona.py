@@ -23,7 +23,7 @@ class Persona:
 
 def persona_of(pitch: PitchProfile, speaker: SpeakerEnvelopes) -> Persona:
     frames = speaker.frames(speaker.band)
-    return Persona(pitch, measure_timbre(extended(frames.envelopes, speaker.band), frames.f0))
+    return Persona(pitch, measure_timbre(extended(frames.envelopes, speaker.band), frames.voiced))
 
 
 def extended(envelopes: Floats, band: Band) -> Floats:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import soxr
 
-from ivc_tools.arrays import Floats, Ints
+from ivc_tools.arrays import Bools, Floats, Ints
 from ivc_tools.conversion.anonymity.intonation import neutral_contour
 from ivc_tools.conversion.anonymity.persona import Persona
 from ivc_tools.conversion.anonymity.secret import Secret
@@ -28,6 +28,7 @@ _LEVEL = 0.07  # the RMS of voiced sound, whatever the input's: -23 dB of full s
 _CHANGE = 2  # frames on each side, over which one voice gives way to the next
 _LIVELINESS = 1.2  # gives back the deviation that the contour's soft limit takes
 _VOICING_LOGITS = (-2.0, 2.0)
+_DRIFT_PRIOR = 100  # frames: the mean of a few words tells of the words, and not of the speaker
 # The decoder gives a mean, whose formants are too broad.
 _FORMANT_DETAIL = 6  # cepstra that are too coarse to be part of that
 _PEAKS, _VALLEYS, _CONTRAST = 0.8, 1.3, 0.15
@@ -64,11 +65,12 @@ def _analyse(
     samples = to_analysis_rate((samples - samples.mean()) / samples.std(dtype=float), rate)
     spectra = content.log_mel(samples, len(owners))
     track = analyse_pitch([(samples, RATE)])[1][0]
-    f0, contour = track.take(STRIDE * np.arange(len(owners)), mode="clip"), np.empty(len(owners))
+    f0 = track.take(STRIDE * np.arange(len(owners)), mode="clip")
+    normalised, contour = np.empty_like(spectra), np.empty(len(f0))
     for rows in (owners == each for each in np.unique(owners)):
-        spectra[rows] = content.normalise(spectra[rows])
+        normalised[rows] = content.normalise(spectra, rows)
         contour[rows] = neutral_contour(f0[rows], rng)
-    return content.encode(spectra), contour
+    return content.encode(normalised), contour
 
 
 def _speak(
@@ -89,15 +91,22 @@ def _speak(
 
     logits, envelopes = decoder.decode(decoder.features(units, log_f0, usual, codes), colours)
     voicing = np.interp(logits, _VOICING_LOGITS, (0, 1)).astype(np.float32)
-    envelopes = _sharpened(envelopes, colours, voicing)
+    drifts = [_drift(envelopes[which == k], logits[which == k] > 0, x) for k, x in enumerate(cast)]
+    unvoiced, voiced = shares @ np.stack(drifts, axis=1)
+    shaped = envelopes - unvoiced - voicing[:, None] * (voiced - unvoiced)
+    shaped += voicing[:, None] * _sharpening(shaped - colours)
+    envelopes = shaped + (log_rms(envelopes) - log_rms(shaped))[:, None]
     length = round(len(owners) * SHIFT * RATE)
     return _LEVEL * synthesise(envelopes, np.exp(log_f0), voicing, length, rng)
 
 
-def _sharpened(envelopes: Floats, colours: Floats, voicing: Floats) -> Floats:
-    """Each frame stays as loud."""
-    shapes = envelopes - colours
+def _drift(envelopes: Floats, voiced: Bools, persona: Persona) -> Floats:
+    """How far the speaker has still pulled the mean unvoiced and voiced shapes, [2, GRID]."""
+    colour, _, hiss, _ = decoder.measure_timbre(envelopes, voiced) - persona.timbre
+    count = np.count_nonzero(voiced)
+    return np.asarray(np.stack([hiss, colour]) * (count / (count + _DRIFT_PRIOR)), np.float32)
+
+
+def _sharpening(shapes: Floats) -> Floats:
     ripple = WHOLE.detail(shapes, _FORMANT_DETAIL)
-    change = ripple * np.where(ripple > 0, _PEAKS, _VALLEYS).astype(np.float32) + _CONTRAST * shapes
-    sharp = envelopes + voicing[:, None] * change
-    return np.asarray(sharp + (log_rms(envelopes) - log_rms(sharp))[:, None])
+    return ripple * np.where(ripple > 0, _PEAKS, _VALLEYS).astype(np.float32) + _CONTRAST * shapes

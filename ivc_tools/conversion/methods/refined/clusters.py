@@ -6,6 +6,7 @@ cluster of like frames. Learning draws frames that have those statistics, and we
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -48,17 +49,22 @@ class Clusters:
 
     def draw(self, band: Band) -> EnvelopeFrames:
         """As many frames as there were, with exactly each cluster's mean and covariance."""
-        rng = np.random.default_rng(0)
         rows = [np.empty((0, self.means.shape[1]), np.float32)]
-        for count, mean, axes in zip(self.counts, self.means, self.axes, strict=True):
-            noise = np.column_stack([np.ones(count), rng.normal(size=(count, len(axes)))])
-            white = np.sqrt(count) * np.linalg.qr(noise)[0][:, 1:]  # centred and uncorrelated
+        for white, mean, axes in zip(_white(*self.counts), self.means, self.axes, strict=True):
             rows.append(mean + white @ axes[: white.shape[1]])
         vectors, cosines = np.concatenate(rows, dtype=np.float32), band.cosines(_MOTION_ORDER)
         log_f0, envelopes, motion = np.split(vectors, [1, 1 + len(cosines)], axis=1)
         f0 = np.exp(log_f0[:, 0]) * np.repeat(self.voiced, self.counts)
         cepstra = motion.reshape(len(f0), 2, cosines.shape[1])
         return EnvelopeFrames(envelopes, f0, cepstra @ cosines.T)
+
+
+@lru_cache(64)  # an invented voice has the counts of a built-in one
+def _white(*counts: int) -> list[Floats]:
+    """For each count, that many rows of noise, exactly centred and uncorrelated."""
+    rng = np.random.default_rng(0)
+    noises = (np.column_stack([np.ones(n), rng.normal(size=(n, _RANK))]) for n in counts)
+    return [np.sqrt(len(each)) * np.linalg.qr(each)[0][:, 1:] for each in noises]
 
 
 def summarise(frames: EnvelopeFrames, band: Band) -> Clusters:
