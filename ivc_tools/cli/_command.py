@@ -55,10 +55,10 @@ class KaldiCommand(click.Command):
     def invoke(self, ctx: click.Context) -> None:
         passed_over = open_parameters(ctx, also_read=ctx.meta["configs"])
         try:
-            super().invoke(ctx)
+            last_line = super().invoke(ctx)
         except BatchError as error:
             raise IvcError("; ".join([str(error), *passed_over[-1:]])) from None
-        for line in passed_over:
+        for line in ["; ".join([last_line, *passed_over])] if last_line else passed_over:
             log(line)
 
     def _configured(self, ctx: click.Context, args: list[str]) -> list[list[str]]:
@@ -104,10 +104,10 @@ def _print_args(ctx: click.Context, option: click.Parameter, wanted: bool) -> No
         log(shlex.join(sys.argv))
 
 
-def command(*, example: str) -> Callable[[Callable[..., None]], KaldiCommand]:
-    """Make a module's `main` its command, named after the module."""
+def command(*, example: str) -> Callable[[Callable[..., str | None]], KaldiCommand]:
+    """Make a module's `main` its command, named after the module. It may return a last line."""
 
-    def decorate(function: Callable[..., None]) -> KaldiCommand:
+    def decorate(function: Callable[..., str | None]) -> KaldiCommand:
         name = function.__module__.rpartition(".")[2].replace("_", "-")
         settings = {"help_option_names": ["-h", "--help"], "show_default": True}
         return click.command(name, KaldiCommand, example=example, context_settings=settings)(

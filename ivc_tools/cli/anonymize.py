@@ -54,7 +54,7 @@ def main(
     shard: tuple[int, int],
     skip_failed: bool,
     threads: int,
-) -> None:
+) -> str:
     """Hide who speaks, and keep what is said.
 
     INPUT is a file, a folder or a Kaldi data directory, and OUTPUT is of the same kind. Each
@@ -66,7 +66,6 @@ def main(
     from ivc_tools.io.private import read_key, require_outside
     from ivc_tools.pipelines.anonymization.run import Anonymization
     from ivc_tools.pipelines.enrollment import read_any_voice
-    from ivc_tools.progress import log
 
     if key_file is not None and target:
         raise click.UsageError("--key-file and --target both choose the voices; give one")
@@ -76,6 +75,5 @@ def main(
     anonymizer = Anonymizer(secret, read_any_voice(target) if target else None)
     job = Anonymization(anonymizer, output, key_table, rttm, shard, skip_failed, threads)
     if isinstance(inputs, Path):
-        log(job.of_data_dir(inputs, chosen_channel()))
-    elif summary := job.of_files(inputs, chosen_channel(), suffix):
-        log(summary)
+        return job.of_data_dir(inputs, chosen_channel())
+    return job.of_files(inputs, chosen_channel(), suffix)

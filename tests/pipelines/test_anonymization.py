@@ -84,6 +84,7 @@ def test_no_marker_survives():
 
 
 def test_a_folder_keeps_its_names_and_a_key_keeps_its_voices():
+    Path("audio/notes.txt").write_text("left behind")
     for job in 1, 2:
         done = ivc("anonymize", "--key-file=key", "--shard", job, 2, "audio", "out")
     assert "names are kept" in done.stderr.splitlines()[-1]

@@ -29,18 +29,10 @@ class Anonymizer:
         self._target = target and persona_of(target.pitch, target.parts["refined"])
 
     def anonymize(
-        self,
-        blocks: Iterable[Floats],
-        rate: int,
-        who: str | Sequence[Turn],
-        start: float = 0.0,
-        threads: int = 1,
+        self, blocks: Iterable[Floats], rate: int, who: str | Sequence[Turn], threads: int = 1
     ) -> Iterator[Floats]:
-        """`who` is the one speaker's name, or the turns of a conversation.
-
-        The audio begins `start` seconds into that conversation.
-        """
-        timeline = Timeline([Turn(0, math.inf, who)] if isinstance(who, str) else who, start)
+        """`who` is the one speaker's name, or the turns of a conversation."""
+        timeline = Timeline([Turn(0, math.inf, who)] if isinstance(who, str) else who)
         personas = self._cast(timeline.speakers)
         return resynthesise(blocks, rate, timeline, personas, self.secret, threads)
 

@@ -58,8 +58,8 @@ def invent(rng: np.random.Generator, sex: str | None = None) -> Invention:
         own, speaker = fitting[rng.integers(len(fitting))]
         mean = float(np.clip(rng.normal(own.mean, _PITCH_SPREAD), low, high))
         deviation = rng.uniform(*_DEVIATIONS)
-        quartiles = np.exp(mean + deviation * np.array([-1.35, 0, 1.35]))
-        pitch = PitchProfile(mean, deviation, *find_range(quartiles))
+        typical = np.exp(mean + deviation * np.array([-1.35, 0, 1.35]))
+        pitch = PitchProfile(mean, deviation, *find_range(typical))
         speaker = replace(speaker, clusters=_draw_clusters(speaker.clusters, own, pitch, rng))
         persona = persona_of(pitch, speaker)
         if distances(persona, _built_in_codes()).min() > _usual_distance():

@@ -92,10 +92,7 @@ def _speak(
     logits, envelopes = decoder.decode(decoder.features(units, log_f0, usual, codes), colours)
     voicing = np.interp(logits, _VOICING_LOGITS, (0, 1)).astype(np.float32)
     drifts = [_drift(envelopes[which == k], logits[which == k] > 0, x) for k, x in enumerate(cast)]
-    unvoiced, voiced = shares @ np.stack(drifts, axis=1)
-    shaped = envelopes - unvoiced - voicing[:, None] * (voiced - unvoiced)
-    shaped += voicing[:, None] * _sharpening(shaped - colours)
-    envelopes = shaped + (log_rms(envelopes) - log_rms(shaped))[:, None]
+    envelopes = _finished(envelopes, voicing[:, None], shares @ np.stack(drifts, axis=1), colours)
     length = round(len(owners) * SHIFT * RATE)
     return _LEVEL * synthesise(envelopes, np.exp(log_f0), voicing, length, rng)
 
@@ -107,6 +104,10 @@ def _drift(envelopes: Floats, voiced: Bools, persona: Persona) -> Floats:
     return np.asarray(np.stack([hiss, colour]) * (count / (count + _DRIFT_PRIOR)), np.float32)
 
 
-def _sharpening(shapes: Floats) -> Floats:
-    ripple = WHOLE.detail(shapes, _FORMANT_DETAIL)
-    return ripple * np.where(ripple > 0, _PEAKS, _VALLEYS).astype(np.float32) + _CONTRAST * shapes
+def _finished(envelopes: Floats, voicing: Floats, drifts: Floats, colours: Floats) -> Floats:
+    """Less their drift, with sharper formants, and as loud as they were."""
+    shaped = envelopes - (1 - voicing) * drifts[0] - voicing * drifts[1]
+    ripple = WHOLE.detail(shaped - colours, _FORMANT_DETAIL)
+    ripple *= np.where(ripple > 0, _PEAKS, _VALLEYS)
+    shaped += voicing * (ripple + _CONTRAST * (shaped - colours))
+    return np.asarray(shaped + (log_rms(envelopes) - log_rms(shaped))[:, None])

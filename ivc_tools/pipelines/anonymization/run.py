@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -61,7 +62,7 @@ class Anonymization:
 
     def of_data_dir(self, folder: Path, channel: Channel) -> str:
         data, output = read_data_dir(folder), self.output.whole()
-        if tables_in(output) and not (output / "wav").is_dir():
+        if tables_in(output) and not _has_our_audio(output / "wav"):
             raise IvcError(
                 f"{output}: holds other tables, which would be shared; name a new folder"
             )
@@ -92,7 +93,9 @@ class Anonymization:
         return self._finish(f"{anonymous}, without {left_out}" if left_out else str(anonymous))
 
     def _with_turns(self, sources: list[Source], lone: bool = False) -> list[Source]:
-        return with_turns(sources, self.rttm, lone) if self.rttm and sources else sources
+        return (
+            with_turns(sources, self.rttm, lone) if self.rttm is not None and sources else sources
+        )
 
     def _shard(self, items: list[Item]) -> list[Item]:
         job, jobs = self.shard
@@ -116,7 +119,7 @@ class Anonymization:
             (source, path), utterance = job, job[0].utterance
             (blocks, rate), who = utterance.stream(), source.turns or utterance.speaker
             with blaming(self.rttm):
-                spoken = self.anonymizer.anonymize(blocks, rate, who, source.start, own_threads)
+                spoken = self.anonymizer.anonymize(blocks, rate, who, own_threads)
             write_converted(path, spoken, rate)
             done[utterance.key] = path
 
@@ -132,3 +135,7 @@ class Anonymization:
     def _finish(self, summary: str) -> str:
         names = f"keep {self.key_table.path} to yourself" if self.key_table else f"their {_KEPT}"
         return f"{self.output.path}: {summary}; {names}"
+
+
+def _has_our_audio(folder: Path) -> bool:
+    return any(CONVERTED_AUDIO.fits(str(path)) for path in islice(folder.rglob("*.wav"), 1))

@@ -1,10 +1,11 @@
 """The recordings to anonymize, and what is known of who speaks in them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ivc_tools.conversion.anonymity.turns import Turn
+from ivc_tools.conversion.anonymity.turns import Turn, turns_within
 from ivc_tools.errors import IvcError
 from ivc_tools.io.audio.decoding import audio_opener
 from ivc_tools.io.audio.finding import AudioFiles
@@ -21,7 +22,7 @@ from ivc_tools.progress import log
 class Source:
     utterance: Utterance  # a file's key is its path within the folder
     aliases: Sequence[str]  # by which an RTTM may know its recording, the most exact first
-    start: float = 0.0  # seconds into that recording
+    span: tuple[float, float] = (0, math.inf)  # of that recording, in seconds
     turns: Sequence[Turn] = ()
 
 
@@ -40,7 +41,8 @@ def data_dir_sources(data: DataDir, folder: Path, channel: Channel) -> list[Sour
     segments, sources = data.files.get("segments", {}), []
     for utterance in utterances_of(data, folder).on_channel(channel):
         segment = parse_segment(segments.get(utterance.key, f"{utterance.key} 0 -1"), "segments")
-        sources.append(Source(utterance, [segment.recording], segment.start))
+        span = segment.start, segment.end if segment.end > 0 else math.inf
+        sources.append(Source(utterance, [segment.recording], span))
     return sources
 
 
@@ -59,7 +61,10 @@ def with_turns(sources: list[Source], rttm: str, lone: bool) -> list[Source]:
         )
     if missing:
         log(f"{rttm}: lacks {len(missing)} of them, such as '{missing[0]}'; each gets one voice")
-    return [replace(x, turns=turns.get(name, ())) for x, name in zip(sources, names, strict=True)]
+    return [
+        replace(x, turns=turns_within(turns[name], *x.span)) if name else x
+        for x, name in zip(sources, names, strict=True)
+    ]
 
 
 def _require_unambiguous(sources: list[Source], names: list[str], rttm: str) -> None:
