@@ -48,6 +48,8 @@ class Anonymization:
     def of_files(self, files: AudioFiles, channel: Channel, suffix: str) -> str:
         if not files.root.is_dir() and (self.key_table or self.shard != (1, 1)):
             raise IvcError(f"{files.root}: is one file; --rename and --shard are for many")
+        if not files.paths:
+            raise IvcError(f"{files.root}: holds no audio files, and no wav.scp; check the path")
         sources = self._with_turns(file_sources(files, channel), lone=not files.root.is_dir())
         paths = [path for _, path in pair_files(files, self.output, suffix)]
         jobs = self._shard([*zip(sources, paths, strict=True)])
@@ -94,7 +96,7 @@ class Anonymization:
 
     def _with_turns(self, sources: list[Source], lone: bool = False) -> list[Source]:
         return (
-            with_turns(sources, self.rttm, lone) if self.rttm is not None and sources else sources
+            with_turns(sources, self.rttm, lone) if self.rttm is not None else sources
         )
 
     def _shard(self, items: list[Item]) -> list[Item]:
