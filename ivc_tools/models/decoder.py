@@ -21,6 +21,7 @@ _VOICED, _UNVOICED = (-2.5, -1.0), (-4.0, -2.5)  # levels over which a frame com
 _USUAL_MOMENTS = np.array([[0], [0.9], [0], [0.9]], np.float32)
 _CODE = 72
 
+TO_ENVELOPES = (_COSINES[:, :_ORDER] / _SCALES).T
 INPUTS, OUTPUTS = UNITS + PAIR + 1 + _CODE, PAIR * (1 + _ORDER)
 
 
@@ -41,14 +42,19 @@ def timbre_code(timbre: Floats) -> Floats:
     return np.hstack([colour[1:25] / 4, spread[:24], (hiss - colour)[:16] / 3, hiss_spread[:8]])
 
 
-def decode(inputs: Floats, colours: Floats) -> tuple[Floats, Floats]:
-    """From `features`: the logit of voicing, [T], and envelopes less their level, [T, GRID]."""
-    outputs = built_in("decoder")(inputs).reshape(-1, 1 + _ORDER)
-    return outputs[:, 0], outputs[:, 1:] / _SCALES @ _COSINES[:, :_ORDER].T + colours + _LOUDNESS
+def decode(inputs: Floats) -> Floats:
+    """From `features`, [T / PAIR, OUTPUTS]."""
+    return built_in("decoder")(inputs)
+
+
+def from_outputs(outputs: Floats, colours: Floats) -> tuple[Floats, Floats]:
+    """The logit of voicing, [T], and envelopes less their speech level, [T, GRID]."""
+    rows = outputs.reshape(-1, 1 + _ORDER)
+    return rows[:, 0], rows[:, 1:] @ TO_ENVELOPES + colours + _LOUDNESS
 
 
 def to_outputs(envelopes: Floats, colour: Floats) -> Floats:
-    """What `decode` would turn into those envelopes, [T, n]."""
+    """What `from_outputs` would turn into those envelopes, [T, n]."""
     return np.asarray((envelopes - colour - _LOUDNESS) @ _COSINES[:, :_ORDER] * _SCALES)
 
 

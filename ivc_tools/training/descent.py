@@ -50,8 +50,10 @@ def weights(network: Network) -> list[Floats]:
     return [getattr(network, field.name) for field in fields(network)[1:]]
 
 
-def backpropagate(network: Network, inputs: Floats, loss: Loss) -> tuple[float, list[Floats]]:
-    """The loss, and its gradient by each of `weights`."""
+def backpropagate(
+    network: Network, inputs: Floats, loss: Loss
+) -> tuple[float, list[Floats], Floats]:
+    """The loss, its gradient by each of `weights`, and its gradient by the inputs."""
 
     def outer(left: Floats, right: Floats) -> Floats:
         return left.reshape(-1, left.shape[-1]).T @ right.reshape(-1, right.shape[-1])
@@ -72,12 +74,13 @@ def backpropagate(network: Network, inputs: Floats, loss: Loss) -> tuple[float, 
         by_hidden += now
         by_hidden[..., :-dilation, :] += before[..., dilation:, :]
         by_hidden[..., dilation:, :] += after[..., :-dilation, :]
-    return value, [
+    by_weights = [
         outer(inputs, by_hidden),
         *(np.stack(each) for each in zip(*reversed(by_block), strict=True)),
         outer(hidden, by_output),
         by_output.sum(frame_axes),
     ]
+    return value, by_weights, product(by_hidden, network.entry.T)
 
 
 def train(
@@ -88,11 +91,22 @@ def train(
     orthogonal: bool = False,
 ) -> None:
     """Update the network in place. `report` gets the mean loss since it was last called."""
-    descent, losses = Descent(network, steps, orthogonal), []
-    for step in range(1, steps + 1):
-        value, gradients = backpropagate(network, *next_batch())
+    descent = Descent(network, steps, orthogonal)
+
+    def take_step() -> float:
+        value, gradients, _ = backpropagate(network, *next_batch())
         descent.step(gradients)
-        losses.append(value)
+        return value
+
+    repeat(take_step, steps, report)
+
+
+def repeat(
+    take_step: Callable[[], float], steps: int, report: Callable[[int, float], None]
+) -> None:
+    losses = []
+    for step in range(1, steps + 1):
+        losses.append(take_step())
         if step % max(steps // _REPORTS, 1) == 0:
             report(step, float(np.mean(losses)))
             losses.clear()
@@ -101,7 +115,8 @@ def train(
 class Descent:
     """Adam. If `orthogonal`, the blocks' matrices take Muon's steps, which pay on large batches."""
 
-    def __init__(self, network: Network, steps: int, orthogonal: bool) -> None:
+    def __init__(self, network: Network, steps: int, orthogonal: bool, pace: float = 1) -> None:
+        self._rate = pace * _LEARNING_RATES[orthogonal]
         self._weights, self._steps, self._orthogonal = weights(network), steps, orthogonal
         self._moments = [(np.zeros_like(each), np.zeros_like(each)) for each in self._weights]
         self._taken, self._usual = 0, 0.0
@@ -111,7 +126,7 @@ class Descent:
         length = float(np.sqrt(sum(np.vdot(each, each) for each in gradients))) + 1e-30
         allowed = min(length, _LONGEST_GRADIENT * (self._usual or length))
         self._usual += (allowed - self._usual) * max(1 / step, 0.05)
-        rate = _LEARNING_RATES[self._orthogonal] * min(step / _WARM_UP, 1)
+        rate = self._rate * min(step / _WARM_UP, 1)
         rate *= 1 - (step - 1) / self._steps
         for weight, gradient, (mean, square) in zip(
             self._weights, gradients, self._moments, strict=True

@@ -1,6 +1,6 @@
 """Utterances as the anonymizer's two networks learn from them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,7 @@ from ivc_tools.dsp.sampling import interpolation
 from ivc_tools.dsp.spectra import GRID, RATE, SHIFT, STRIDE, log_rms, measure_envelopes
 from ivc_tools.models.content import PAIR, log_mel, normalise
 from ivc_tools.training.damage import Backgrounds, at_level, spoil, without_floor
-from ivc_tools.training.teacher import LONGEST, fit_projection
+from ivc_tools.training.teacher import LONGEST, Teacher
 
 _STEP = round(PAIR * SHIFT * RATE)  # samples to a frame of content
 _SPOILT = 2  # copies of each
@@ -32,16 +32,20 @@ class Reading:
     f0: Floats  # [T]
 
 
+def trimmed(samples: Floats) -> Floats:
+    """As the teacher takes them."""
+    return at_level(samples[: min(len(samples), LONGEST) // _STEP * _STEP], 0)
+
+
 def analyse_readings(
     speakers: Sequence[Sequence[Floats]],
-    teacher: Callable[[Floats], Floats],
+    teacher: Teacher,
     backgrounds: Backgrounds,
     rng: np.random.Generator,
 ) -> list[Reading]:
     """Each speaker's utterances are at `RATE`."""
-    cut = [[at_level(x[: min(len(x), LONGEST) // _STEP * _STEP], 0) for x in y] for y in speakers]
-    projection, readings = fit_projection(teacher(each[0]) for each in cut), []
-    for speaker, samples in ((k, x) for k, each in enumerate(cut) for x in each):
+    readings = []
+    for speaker, samples in ((k, trimmed(x)) for k, each in enumerate(speakers) for x in each):
         clean, frames = without_floor(samples), len(samples) // _STEP * PAIR
         f0 = analyse_pitch([(clean, RATE)])[1][0][::STRIDE][:frames]
         if np.count_nonzero(f0) >= _LEAST_VOICED:
@@ -49,7 +53,7 @@ def analyse_readings(
             envelopes -= speech_level(log_rms(envelopes), f0 > 0)
             heard = [samples, *(spoil(samples, backgrounds, rng) for _ in range(_SPOILT))]
             spectra = [_half(normalise(log_mel(each, frames))) for each in heard]
-            units = _half(teacher(samples) @ projection)
+            units = _half(teacher.units(samples))
             readings.append(Reading(speaker, _half(samples), spectra, units, _half(envelopes), f0))
     return readings
 

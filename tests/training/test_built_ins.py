@@ -8,12 +8,23 @@ from ivc_tools.training import __main__ as training
 from ivc_tools.training import damage
 
 
+class StandInTeacher:
+    def __init__(self, utterances):
+        pass
+
+    def units(self, samples):
+        return samples.reshape(-1, 320)[:, :128]
+
+    def correction(self, samples, wanted, weights):
+        return 1.0, np.ones((2 * len(wanted), 80), np.float32)
+
+
 def test_a_few_steps_of_training_give_files_like_the_built_in_ones(monkeypatch, tmp_path):
     made = {}
     monkeypatch.setattr(training, "STEPS", dict.fromkeys(training.STEPS, 2))
     monkeypatch.setattr(training, "replace_built_in", made.__setitem__)
     (tmp_path / "held-out").write_text("john\n")
-    monkeypatch.setattr(training, "load_teacher", lambda: lambda x: x.reshape(-1, 320).copy())
+    monkeypatch.setattr(training, "Teacher", StandInTeacher)
     for part in ("converter", "anonymizer"):
         arguments = [f"--held-out={tmp_path}/held-out", part, f"{DEMO}/enrol"]
         training.main(arguments, standalone_mode=False)

@@ -32,8 +32,8 @@ def test_the_network_is_its_equation():
 def test_gradients_are_those_of_finite_differences(loss):
     rng = np.random.default_rng(1)
     network, inputs = random_network(rng), rng.normal(size=(4, 9, 3))
-    value, gradients = backpropagate(network, inputs, loss)
-    for weight, gradient in zip(weights(network), gradients, strict=True):
+    value, gradients, by_inputs = backpropagate(network, inputs, loss)
+    for weight, gradient in zip([*weights(network), inputs], [*gradients, by_inputs], strict=True):
         step = 1e-7 * rng.normal(size=weight.shape)
         weight += step
         assert loss(network(inputs))[0] - value == pytest.approx(np.vdot(gradient, step), rel=1e-3)

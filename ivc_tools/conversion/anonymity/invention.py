@@ -1,7 +1,8 @@
 """Voices that belong to nobody, drawn from the prior that completes a short enrollment.
 
 Under it, a voice is one of the built-in ones, warped, plus an offset, plus a Gaussian process over
-its sounds. Here the offset puts another colour in the place of its own, and the pitch is new too.
+its sounds. Here the offset draws its tilt anew, and deepens the ripple of its long-term spectrum,
+which makes it clearer and more distinct. The pitch is new too.
 """
 
 from dataclasses import dataclass, replace
@@ -33,10 +34,13 @@ from ivc_tools.models.model import Model
 _PITCHES = {"m": (85.0, 140.0), "f": (170.0, 260.0)}  # Hz
 _PITCH_SPREAD = 0.08  # of ln F0, about the built-in voice's
 _DEVIATIONS = (0.13, 0.22)  # of ln F0 within a voice
-_WARP = 0.02
-_COLOUR_ORDER = 12  # cepstra that the offset draws anew
-_COLOUR_SPREAD = 0.3  # of the built-in voices' own: with all of it, more words are misheard
-_PROCESS_ORDER, _PROCESS_SIZE = 24, 0.9  # cepstra, and the deviation of each
+_LEAST_DEVIATION = 0.12  # a more monotone voice has not shown how it sounds at other pitches
+_WARP = 0.04
+_TILT_ORDER, _COLOUR_ORDER = 3, 12  # cepstra that the offset takes away, and that it adds
+_COLOUR_SPREAD = 0.3  # of the built-in voices' own: with more, more words are misheard
+_PROCESS_ORDER = 24  # cepstra
+# The deviation of each. The anonymizer's decoder smooths most of it away, but `refined` would not.
+_BOLD, _GENTLE = 1.3, 0.35
 _KERNEL_ORDER, _KERNEL_WIDTH = 8, 7.0
 _POINTS = slice(1, 1 + len(WIDEST.hertz))  # of a cluster's vectors
 _WAVES = 48  # random Fourier features, whose sum is a draw of the process
@@ -48,21 +52,27 @@ class Invention:
     persona: Persona
 
 
-def invent(rng: np.random.Generator, sex: str | None = None) -> Invention:
-    """It lies further from every built-in voice than they usually do from their nearest."""
+def invent(rng: np.random.Generator, sex: str | None = None, change: float = _BOLD) -> Invention:
+    """It lies further from every built-in voice than the two most alike of those do."""
     if sex not in (None, *_PITCHES):
         raise IvcError(f"there is no sex '{sex}' to draw from; give f or m")
     low, high = np.log(_PITCHES[sex or rng.choice([*_PITCHES])])
-    fitting = [each for each in built_in_voices() if low <= each[0].mean <= high]
+    fitting = [
+        (own, speaker)
+        for own, speaker in built_in_voices()
+        if low <= own.mean <= high and own.deviation > _LEAST_DEVIATION
+    ]
     while True:
         own, speaker = fitting[rng.integers(len(fitting))]
         mean = float(np.clip(rng.normal(own.mean, _PITCH_SPREAD), low, high))
         deviation = rng.uniform(*_DEVIATIONS)
         typical = np.exp(mean + deviation * np.array([-1.35, 0, 1.35]))
         pitch = PitchProfile(mean, deviation, *find_range(typical))
-        speaker = replace(speaker, clusters=_draw_clusters(speaker.clusters, own, pitch, rng))
+        speaker = replace(
+            speaker, clusters=_draw_clusters(speaker.clusters, own, pitch, change, rng)
+        )
         persona = persona_of(pitch, speaker)
-        if distances(persona, _built_in_codes()).min() > _usual_distance():
+        if distances(persona, _built_in_codes()).min() > _least_distance():
             return Invention(speaker, persona)
 
 
@@ -77,16 +87,23 @@ def voice_code(persona: Persona) -> Floats:
 
 def invent_voice(rng: np.random.Generator, sex: str | None, model: Model) -> Voice:
     """The other methods enroll it from its own sounds, spoken one after another."""
-    invention = invent(rng, sex)
+    invention = invent(rng, sex, _GENTLE)
     enrollment = Enrollment([_babble(invention, rng)], model)
-    speaker = replace(invention.speaker, latent=enrollment.latent())
+    # As a short enrollment, it is completed from other voices: so it is less like any one of them.
+    clusters = invention.speaker.clusters
+    clusters = replace(clusters, counts=(clusters.counts + 1) // 2)
+    speaker = replace(invention.speaker, clusters=clusters, latent=enrollment.latent())
     parts = {x: speaker if x == "refined" else find_method(x).enroll(enrollment) for x in METHODS}
     pitch = replace(invention.persona.pitch, voiced_frames=enrollment.pitch.voiced_frames)
     return Voice(pitch, parts, model.id, seconds=0.0, speech_seconds=0.0)
 
 
 def _draw_clusters(
-    clusters: Clusters, own: PitchProfile, pitch: PitchProfile, rng: np.random.Generator
+    clusters: Clusters,
+    own: PitchProfile,
+    pitch: PitchProfile,
+    change: float,
+    rng: np.random.Generator,
 ) -> Clusters:
     means, axes = clusters.means.copy(), clusters.axes.copy()
     f0 = map_pitch(np.exp(means[:, 0]) * clusters.voiced, own, pitch)
@@ -94,8 +111,8 @@ def _draw_clusters(
     alpha = rng.uniform(-_WARP, _WARP)
     axes[..., _POINTS] = WIDEST.warp(axes[..., _POINTS], alpha)
     warped = WIDEST.warp(means[:, _POINTS], alpha)
-    moved = warped + _draw_process(warped, clusters, rng)
-    moved += _draw_colour(rng) - _colour(moved, clusters)
+    moved = warped + change * _draw_process(warped, clusters, rng)
+    moved += _draw_colour(rng) - _colour(moved, clusters, _TILT_ORDER)
     moved += (WIDEST.energy(warped) - WIDEST.energy(moved))[:, None]
     means[:, _POINTS] = np.maximum(moved, FLOOR)
     return replace(clusters, means=means, axes=axes)
@@ -107,7 +124,7 @@ def _draw_process(envelopes: Floats, clusters: Clusters, rng: np.random.Generato
     phases = places @ rng.normal(0, 1 / _KERNEL_WIDTH, (places.shape[1], _WAVES))
     waves = np.sqrt(2 / _WAVES) * np.cos(phases + rng.uniform(0, 2 * np.pi, _WAVES))
     cosines = WIDEST.cosines(_PROCESS_ORDER)
-    return np.asarray(waves @ rng.normal(0, _PROCESS_SIZE, (_WAVES, cosines.shape[1])) @ cosines.T)
+    return np.asarray(waves @ rng.normal(size=(_WAVES, cosines.shape[1])) @ cosines.T)
 
 
 def _draw_colour(rng: np.random.Generator) -> Floats:
@@ -117,15 +134,15 @@ def _draw_colour(rng: np.random.Generator) -> Floats:
     return np.asarray(colours.mean(axis=0) + weights @ (colours - colours.mean(axis=0)))
 
 
-def _colour(envelopes: Floats, clusters: Clusters) -> Floats:
+def _colour(envelopes: Floats, clusters: Clusters, order: int) -> Floats:
     mean = np.average(envelopes, 0, clusters.counts * clusters.voiced)
-    return np.asarray(mean - WIDEST.detail(mean, _COLOUR_ORDER) - mean.mean())
+    return np.asarray(mean - WIDEST.detail(mean, order) - mean.mean())
 
 
 @cache
 def _built_in_colours() -> Floats:
     voices = (speaker.clusters for _, speaker in built_in_voices())
-    return np.array([_colour(each.means[:, _POINTS], each) for each in voices])
+    return np.array([_colour(each.means[:, _POINTS], each, _COLOUR_ORDER) for each in voices])
 
 
 @cache
@@ -134,9 +151,9 @@ def _built_in_codes() -> Floats:
 
 
 @cache
-def _usual_distance() -> float:
+def _least_distance() -> float:
     codes = _built_in_codes()
-    return float(np.median(np.sort(np.linalg.norm(codes[:, None] - codes, axis=-1))[:, 1]))
+    return float(np.sort(np.linalg.norm(codes[:, None] - codes, axis=-1))[:, 1].min())
 
 
 def _babble(invention: Invention, rng: np.random.Generator) -> Speech:

@@ -95,9 +95,7 @@ class Anonymization:
         return self._finish(f"{anonymous}, without {left_out}" if left_out else str(anonymous))
 
     def _with_turns(self, sources: list[Source], lone: bool = False) -> list[Source]:
-        return (
-            with_turns(sources, self.rttm, lone) if self.rttm is not None else sources
-        )
+        return with_turns(sources, self.rttm, lone) if self.rttm is not None else sources
 
     def _shard(self, items: list[Item]) -> list[Item]:
         job, jobs = self.shard
