@@ -1,0 +1,108 @@
+"""The prior over voices that completes a short enrollment, and a draw from it.
+
+A voice is one of the built-in ones, warped, plus an offset, plus a Gaussian process over its
+sounds. Here the offset draws its tilt anew, and deepens the ripple of its long-term spectrum, which
+makes it clearer and more distinct.
+"""
+
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ivc_tools.arrays import Floats
+from ivc_tools.conversion.methods.refined.band import WIDEST
+from ivc_tools.conversion.methods.refined.clusters import Clusters
+from ivc_tools.conversion.methods.refined.completion import built_in_voices
+from ivc_tools.conversion.methods.refined.estimators import closest
+from ivc_tools.conversion.methods.refined.frames import FLOOR
+from ivc_tools.conversion.prosody import PitchProfile, map_pitch
+
+_TILT_ORDER, _COLOUR_ORDER = 3, 12  # cepstra that the offset takes away, and that it adds
+_COLOUR_SPREAD = 0.3  # of the built-in voices' own: with more, more words are misheard
+_PROCESS_ORDER = 24  # cepstra
+_NEIGHBOURS = 12  # voices, the nearest in pitch
+_CONTRAST = np.interp(WIDEST.hertz, (2000, 2800), (0.6, 1))  # less where the phonemes are
+_KERNEL_ORDER, _KERNEL_WIDTH = 8, 7.0
+_POINTS = slice(1, 1 + len(WIDEST.hertz))  # of a cluster's vectors
+_WAVES = 48  # random Fourier features, whose sum is a draw of the process
+
+
+class Spread(NamedTuple):
+    """How far a draw strays from its built-in voice."""
+
+    process: float  # the deviation of each cepstrum
+    warp: float
+    pitch: float  # the deviation of ln F0
+    contrast: float  # the share of its difference from another voice that is added to it
+
+
+# The decoder smooths a bold process into a new voice. `refined` would copy it, and sound rough.
+FOR_DECODER = Spread(process=1.3, warp=0.04, pitch=0.08, contrast=0)
+FOR_ANY_METHOD = Spread(process=0.2, warp=0.06, pitch=0.14, contrast=0.5)
+
+
+def draw_clusters(
+    clusters: Clusters,
+    own: PitchProfile,
+    pitch: PitchProfile,
+    spread: Spread,
+    rng: np.random.Generator,
+) -> Clusters:
+    means, axes = clusters.means.copy(), clusters.axes.copy()
+    if spread.contrast:
+        means[:, _POINTS] += spread.contrast * _draw_contrast(clusters, own, rng)
+    f0 = map_pitch(np.exp(means[:, 0]) * clusters.voiced, own, pitch)
+    means[:, 0] = np.log(np.maximum(f0, 1))
+    alpha = rng.uniform(-spread.warp, spread.warp)
+    axes[..., _POINTS] = WIDEST.warp(axes[..., _POINTS], alpha)
+    warped = WIDEST.warp(means[:, _POINTS], alpha)
+    moved = warped + spread.process * _draw_process(warped, clusters, rng)
+    moved += _draw_colour(rng) - _colour(moved, clusters, _TILT_ORDER)
+    moved += (WIDEST.energy(warped) - WIDEST.energy(moved))[:, None]
+    means[:, _POINTS] = np.maximum(moved, FLOOR)
+    return replace(clusters, means=means, axes=axes)
+
+
+def _draw_contrast(clusters: Clusters, own: PitchProfile, rng: np.random.Generator) -> Floats:
+    """How each sound differs from the nearest one of another voice, of like pitch."""
+
+    def keys(voice: Clusters) -> Floats:
+        envelopes = voice.means[:, _POINTS]
+        usual = np.average(envelopes, 0, voice.counts * voice.voiced)
+        cepstra = (envelopes - usual) @ WIDEST.cosines(10)
+        cepstra[:, 0] /= 2  # loudness
+        return np.column_stack([cepstra, 8 * voice.voiced])
+
+    by_pitch = sorted(built_in_voices(), key=lambda voice: abs(voice[0].mean - own.mean))
+    other = by_pitch[1 + rng.integers(_NEIGHBOURS)][1].clusters
+    difference = clusters.means - other.means[closest(keys(clusters), keys(other))]
+    return np.asarray(_CONTRAST * difference[:, _POINTS])
+
+
+def _draw_process(envelopes: Floats, clusters: Clusters, rng: np.random.Generator) -> Floats:
+    places = np.column_stack([envelopes @ WIDEST.cosines(_KERNEL_ORDER), 4 * clusters.voiced])
+    places[:, 0] /= 4  # loudness
+    phases = places @ rng.normal(0, 1 / _KERNEL_WIDTH, (places.shape[1], _WAVES))
+    waves = np.sqrt(2 / _WAVES) * np.cos(phases + rng.uniform(0, 2 * np.pi, _WAVES))
+    cosines = WIDEST.cosines(_PROCESS_ORDER)
+    return np.asarray(waves @ rng.normal(size=(_WAVES, cosines.shape[1])) @ cosines.T)
+
+
+def _draw_colour(rng: np.random.Generator) -> Floats:
+    """From the Gaussian that the built-in voices' colours span."""
+    colours = _built_in_colours()
+    weights = rng.normal(0, _COLOUR_SPREAD / np.sqrt(len(colours)), len(colours))
+    return np.asarray(colours.mean(axis=0) + weights @ (colours - colours.mean(axis=0)))
+
+
+def _colour(envelopes: Floats, clusters: Clusters, order: int) -> Floats:
+    mean = np.average(envelopes, 0, clusters.counts * clusters.voiced)
+    return np.asarray(mean - WIDEST.detail(mean, order) - mean.mean())
+
+
+@cache
+def _built_in_colours() -> Floats:
+    voices = (speaker.clusters for _, speaker in built_in_voices())
+    return np.array([_colour(each.means[:, _POINTS], each, _COLOUR_ORDER) for each in voices])
