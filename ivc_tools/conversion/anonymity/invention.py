@@ -7,7 +7,7 @@ import numpy as np
 
 from ivc_tools.arrays import Floats
 from ivc_tools.conversion.anonymity.persona import Persona, extended, persona_of
-from ivc_tools.conversion.anonymity.prior import FOR_ANY_METHOD, FOR_DECODER, Spread, draw_clusters
+from ivc_tools.conversion.anonymity.prior import BOLD, GENTLE, draw_clusters
 from ivc_tools.conversion.enrollment import Enrollment
 from ivc_tools.conversion.methods import METHODS, find_method
 from ivc_tools.conversion.methods.refined.band import WIDEST
@@ -26,6 +26,7 @@ from ivc_tools.models.model import Model
 
 # The built-in voices have no labels, so their usual pitch stands for their sex.
 _PITCHES = {"m": (85.0, 140.0), "f": (170.0, 260.0)}  # Hz
+_PITCH_SPREAD = 0.14  # of ln F0, about the built-in voice's
 _DEVIATIONS = (0.13, 0.22)  # of ln F0 within a voice
 _LEAST_DEVIATION = 0.12  # a more monotone voice has not shown how it sounds at other pitches
 
@@ -36,9 +37,7 @@ class Invention:
     persona: Persona
 
 
-def invent(
-    rng: np.random.Generator, sex: str | None = None, spread: Spread = FOR_DECODER
-) -> Invention:
+def invent(rng: np.random.Generator, sex: str | None = None, change: float = BOLD) -> Invention:
     """It lies further from every built-in voice than the two most alike of those do."""
     if sex not in (None, *_PITCHES):
         raise IvcError(f"there is no sex '{sex}' to draw from; give f or m")
@@ -50,12 +49,12 @@ def invent(
     ]
     while True:
         own, speaker = fitting[rng.integers(len(fitting))]
-        mean = float(np.clip(rng.normal(own.mean, spread.pitch), low, high))
+        mean = float(np.clip(rng.normal(own.mean, _PITCH_SPREAD), low, high))
         deviation = rng.uniform(*_DEVIATIONS)
         typical = np.exp(mean + deviation * np.array([-1.35, 0, 1.35]))
         pitch = PitchProfile(mean, deviation, *find_range(typical))
         speaker = replace(
-            speaker, clusters=draw_clusters(speaker.clusters, own, pitch, spread, rng)
+            speaker, clusters=draw_clusters(speaker.clusters, own, pitch, change, rng)
         )
         persona = persona_of(pitch, speaker)
         if distances(persona, _built_in_codes()).min() > _least_distance():
@@ -73,7 +72,7 @@ def voice_code(persona: Persona) -> Floats:
 
 def invent_voice(rng: np.random.Generator, sex: str | None, model: Model) -> Voice:
     """The other methods enroll it from its own sounds, spoken one after another."""
-    invention = invent(rng, sex, FOR_ANY_METHOD)
+    invention = invent(rng, sex, GENTLE)
     enrollment = Enrollment([_babble(invention, rng)], model)
     # As a short enrollment, it is completed from other voices: so it is less like any one of them.
     clusters = invention.speaker.clusters

@@ -2,12 +2,11 @@
 
 A voice is one of the built-in ones, warped, plus an offset, plus a Gaussian process over its
 sounds. Here the offset draws its tilt anew, and deepens the ripple of its long-term spectrum, which
-makes it clearer and more distinct.
+makes it clearer. To be more distinct, it is also moved away from another of the voices.
 """
 
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,46 +18,36 @@ from ivc_tools.conversion.methods.refined.estimators import closest
 from ivc_tools.conversion.methods.refined.frames import FLOOR
 from ivc_tools.conversion.prosody import PitchProfile, map_pitch
 
+_WARP = 0.06
 _TILT_ORDER, _COLOUR_ORDER = 3, 12  # cepstra that the offset takes away, and that it adds
 _COLOUR_SPREAD = 0.3  # of the built-in voices' own: with more, more words are misheard
 _PROCESS_ORDER = 24  # cepstra
 _NEIGHBOURS = 12  # voices, the nearest in pitch
-_CONTRAST = np.interp(WIDEST.hertz, (2000, 2800), (0.6, 1))  # less where the phonemes are
+_CONTRAST = np.interp(WIDEST.hertz, (2000, 2800), (0.3, 0.5))  # less where the phonemes are
 _KERNEL_ORDER, _KERNEL_WIDTH = 8, 7.0
 _POINTS = slice(1, 1 + len(WIDEST.hertz))  # of a cluster's vectors
 _WAVES = 48  # random Fourier features, whose sum is a draw of the process
 
-
-class Spread(NamedTuple):
-    """How far a draw strays from its built-in voice."""
-
-    process: float  # the deviation of each cepstrum
-    warp: float
-    pitch: float  # the deviation of ln F0
-    contrast: float  # the share of its difference from another voice that is added to it
-
-
-# The decoder smooths a bold process into a new voice. `refined` would copy it, and sound rough.
-FOR_DECODER = Spread(process=1.3, warp=0.04, pitch=0.08, contrast=0)
-FOR_ANY_METHOD = Spread(process=0.2, warp=0.06, pitch=0.14, contrast=0.5)
+# The deviation of each cepstrum of the process. The anonymizer's decoder smooths a bold one into a
+# new voice. `refined` would copy it, and sound rough.
+BOLD, GENTLE = 1.0, 0.2
 
 
 def draw_clusters(
     clusters: Clusters,
     own: PitchProfile,
     pitch: PitchProfile,
-    spread: Spread,
+    change: float,
     rng: np.random.Generator,
 ) -> Clusters:
     means, axes = clusters.means.copy(), clusters.axes.copy()
-    if spread.contrast:
-        means[:, _POINTS] += spread.contrast * _draw_contrast(clusters, own, rng)
+    means[:, _POINTS] += _draw_contrast(clusters, own, rng)
     f0 = map_pitch(np.exp(means[:, 0]) * clusters.voiced, own, pitch)
     means[:, 0] = np.log(np.maximum(f0, 1))
-    alpha = rng.uniform(-spread.warp, spread.warp)
+    alpha = rng.uniform(-_WARP, _WARP)
     axes[..., _POINTS] = WIDEST.warp(axes[..., _POINTS], alpha)
     warped = WIDEST.warp(means[:, _POINTS], alpha)
-    moved = warped + spread.process * _draw_process(warped, clusters, rng)
+    moved = warped + change * _draw_process(warped, clusters, rng)
     moved += _draw_colour(rng) - _colour(moved, clusters, _TILT_ORDER)
     moved += (WIDEST.energy(warped) - WIDEST.energy(moved))[:, None]
     means[:, _POINTS] = np.maximum(moved, FLOOR)
@@ -66,7 +55,7 @@ def draw_clusters(
 
 
 def _draw_contrast(clusters: Clusters, own: PitchProfile, rng: np.random.Generator) -> Floats:
-    """How each sound differs from the nearest one of another voice, of like pitch."""
+    """Part of how each sound differs from the nearest one of another voice, of like pitch."""
 
     def keys(voice: Clusters) -> Floats:
         envelopes = voice.means[:, _POINTS]
