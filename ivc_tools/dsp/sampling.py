@@ -66,6 +66,13 @@ def interpolation(known: Floats, wanted: Floats) -> Floats:
     return np.asarray(np.maximum(1 - distance, 0), np.float32)
 
 
+def between(rows: Floats, places: Floats) -> Floats:
+    """Rows at fractional places, from 0 to the last."""
+    first = places.astype(np.intp)
+    before, after = rows[first], rows.take(first + 1, axis=0, mode="clip")
+    return np.asarray(before + ((after - before).T * (places - first)).T, np.float32)
+
+
 def evenly_spaced(items: Sequence[Item], most: int) -> list[Item]:
     """No more than `most`, evenly from first to last."""
     return [items[n] for n in np.linspace(0, len(items) - 1, min(most, len(items))).astype(int)]

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import fft
 
 from ivc_tools.arrays import Floats
-from ivc_tools.dsp.sampling import add_frames, interpolation
+from ivc_tools.dsp.sampling import add_frames, between, interpolation
 from ivc_tools.dsp.spectra import GRID, RATE, SHIFT, apply_gains
 
 _HOP = SHIFT * RATE
@@ -34,10 +34,10 @@ def synthesise(
     edges = np.arange(len(f0) + 1)
     cycles = np.append(0, np.cumsum(f0 * SHIFT, dtype=float))
     instants = np.interp(np.arange(1, cycles[-1]), cycles, edges - 0.5).clip(0, len(f0) - 1)
-    instants = instants[_between(voicing, instants) > 0]
+    instants = instants[between(voicing, instants) > 0]
     for start in range(0, len(instants), _BLOCK):
         some = instants[start : start + _BLOCK]
-        _add_pulses(samples, some * _HOP, *(_between(x, some) for x in (envelopes, f0, periodic)))
+        _add_pulses(samples, some * _HOP, *(between(x, some) for x in (envelopes, f0, periodic)))
     return samples
 
 
@@ -51,10 +51,3 @@ def _add_pulses(
     phases = envelopes @ _TO_PHASE - _DISPERSION - (2 * np.pi / RATE) * _BINS * delays
     spectra = amplitudes * (np.cos(phases) + 1j * np.sin(phases))
     add_frames(samples, whole + (_SIZE // 2 - _ONSET), fft.irfft(spectra))
-
-
-def _between(rows: Floats, places: Floats) -> Floats:
-    """Rows at fractional places."""
-    first = places.astype(np.intp)
-    before, after = rows[first], rows.take(first + 1, axis=0, mode="clip")
-    return np.asarray(before + ((after - before).T * (places - first)).T, np.float32)

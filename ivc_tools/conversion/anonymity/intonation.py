@@ -18,9 +18,15 @@ _FURTHEST = 2.5
 
 def neutral_contour(f0: Floats, rng: np.random.Generator) -> Floats:
     """With no gaps, a mean of 0 and a deviation of about 1. Part of it is random."""
-    wander = smooth(rng.standard_normal(len(f0)), _WANDER) * np.sqrt(4 * (_WANDER + 1) / 3)
+    wander = smooth_noise(len(f0), _WANDER, rng)
     contour = np.sqrt(1 - _WANDER_SHARE**2) * _standardised(f0) + _WANDER_SHARE * wander
     return np.asarray(_FURTHEST * np.tanh(contour / _FURTHEST))
+
+
+def smooth_noise(length: int, reach: int, rng: np.random.Generator) -> Floats:
+    """Of deviation 1."""
+    noise = smooth(rng.standard_normal(length + 2 * reach), reach)[reach:-reach]
+    return np.asarray(noise * np.sqrt(4 * (reach + 1) / 3))
 
 
 def _standardised(f0: Floats) -> Floats:

@@ -11,18 +11,21 @@ import soxr
 
 from ivc_tools.arrays import Floats, Ints
 from ivc_tools.conversion.anonymity.delivery import Delivery
-from ivc_tools.conversion.anonymity.intonation import neutral_contour
+from ivc_tools.conversion.anonymity.intonation import neutral_contour, smooth_noise
 from ivc_tools.conversion.anonymity.persona import Persona
 from ivc_tools.conversion.anonymity.secret import Secret
 from ivc_tools.conversion.anonymity.turns import Timeline
 from ivc_tools.conversion.prosody import analyse_pitch
 from ivc_tools.conversion.segments import Segment, in_segments
 from ivc_tools.dsp.limiter import limit
+from ivc_tools.dsp.sampling import between
 from ivc_tools.dsp.spectra import RATE, SHIFT, STRIDE, to_analysis_rate
 from ivc_tools.models import content, decoder
 from ivc_tools.models.content import PAIR
 
 _LEVEL = 0.07  # the RMS of voiced sound, whatever the input's: -23 dB of full scale
+# The fine timing of sounds tells of the speaker, so each comes a little early or late.
+_SWAY, _SWAY_REACH = 0.8, 14  # frames of content: a deviation of 16 ms, which changes by the word
 
 
 def resynthesise(
@@ -62,4 +65,6 @@ def _analyse(
     for rows in (owners == each for each in np.unique(owners)):
         normalised[rows] = content.normalise(spectra, rows)
         contour[rows] = neutral_contour(f0[rows], rng)
-    return content.encode(normalised), contour
+    units = content.encode(normalised)
+    places = np.arange(len(units)) + _SWAY * smooth_noise(len(units), _SWAY_REACH, rng)
+    return between(units, places.clip(0, len(units) - 1)), contour
