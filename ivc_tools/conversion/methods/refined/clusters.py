@@ -50,7 +50,9 @@ class Clusters:
     def draw(self, band: Band) -> EnvelopeFrames:
         """As many frames as there were, with exactly each cluster's mean and covariance."""
         rows = [np.empty((0, self.means.shape[1]), np.float32)]
-        for white, mean, axes in zip(_white(*self.counts), self.means, self.axes, strict=True):
+        for white, mean, axes in zip(
+            _white(self.axes.shape[1], *self.counts), self.means, self.axes, strict=True
+        ):
             rows.append(mean + white @ axes[: white.shape[1]])
         vectors, cosines = np.concatenate(rows, dtype=np.float32), band.cosines(_MOTION_ORDER)
         log_f0, envelopes, motion = np.split(vectors, [1, 1 + len(cosines)], axis=1)
@@ -60,10 +62,10 @@ class Clusters:
 
 
 @lru_cache(64)  # an invented voice has the counts of a built-in one
-def _white(*counts: int) -> list[Floats]:
+def _white(rank: int, *counts: int) -> list[Floats]:
     """For each count, that many rows of noise, exactly centred and uncorrelated."""
     rng = np.random.default_rng(0)
-    noises = (np.column_stack([np.ones(n), rng.normal(size=(n, _RANK))]) for n in counts)
+    noises = (np.column_stack([np.ones(n), rng.normal(size=(n, rank))]) for n in counts)
     return [np.sqrt(len(each)) * np.linalg.qr(each)[0][:, 1:] for each in noises]
 
 
