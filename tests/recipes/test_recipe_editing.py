@@ -107,6 +107,6 @@ def test_an_installed_package_runs_without_executable_bits_and_an_upgrade_redoes
 
     before = audio_in(recipe.exp / "converted")
     with (package / "conversion/prosody.py").open("a") as code:
-        code.write("_OUTPUT_RANGE = (40.0, 150.0)\n")
+        code.write("OUTPUT_RANGE = (40.0, 150.0)\n")
     recipe.run("--method", "vtln")
     assert audio_in(recipe.exp / "converted")["new-0.wav"] != before["new-0.wav"]
