@@ -51,7 +51,9 @@ def _list_utterances(name: str, or_mono: bool = False) -> object:
 
 
 def _audio_or_data_dir(name: str) -> AudioFiles | Path:
-    return Path(name) if Path(name, "wav.scp").is_file() else list_audio(name)
+    from ivc_tools.io.datadir.directory import is_data_dir
+
+    return Path(name) if is_data_dir(Path(name)) else list_audio(name)
 
 
 def _model_folder(name: str) -> object:

@@ -1,7 +1,7 @@
 """The content encoder: what is being said, frame by frame, with little of who says it.
 
 It is a small network that has learnt to give what a speech recogniser's encoder gives. It was
-never asked to keep enough to rebuild its input, so it has no reason to keep the speaker.
+never asked to rebuild its input, so it keeps of the speaker only what helps with the words.
 """
 
 import numpy as np

@@ -13,7 +13,7 @@ import numpy as np
 from ivc_tools.arrays import Floats
 from ivc_tools.conversion.methods.refined.band import WIDEST
 from ivc_tools.conversion.methods.refined.clusters import Clusters
-from ivc_tools.conversion.methods.refined.completion import built_in_voices
+from ivc_tools.conversion.methods.refined.completion import built_in_voices, voices_nearest
 from ivc_tools.conversion.methods.refined.estimators import closest
 from ivc_tools.conversion.methods.refined.frames import FLOOR
 from ivc_tools.conversion.prosody import PitchProfile, map_pitch
@@ -59,13 +59,11 @@ def _draw_contrast(clusters: Clusters, own: PitchProfile, rng: np.random.Generat
 
     def keys(voice: Clusters) -> Floats:
         envelopes = voice.means[:, _POINTS]
-        usual = np.average(envelopes, 0, voice.counts * voice.voiced)
-        cepstra = (envelopes - usual) @ WIDEST.cosines(10)
+        cepstra = (envelopes - _mean_vowel(envelopes, voice)) @ WIDEST.cosines(10)
         cepstra[:, 0] /= 2  # loudness
         return np.column_stack([cepstra, 8 * voice.voiced])
 
-    by_pitch = sorted(built_in_voices(), key=lambda voice: abs(voice[0].mean - own.mean))
-    other = by_pitch[1 + rng.integers(_NEIGHBOURS)][1].clusters
+    other = voices_nearest(own)[1 + rng.integers(_NEIGHBOURS)][1].clusters
     difference = clusters.means - other.means[closest(keys(clusters), keys(other))]
     return np.asarray(_CONTRAST * difference[:, _POINTS])
 
@@ -86,8 +84,12 @@ def _draw_colour(rng: np.random.Generator) -> Floats:
     return np.asarray(colours.mean(axis=0) + weights @ (colours - colours.mean(axis=0)))
 
 
+def _mean_vowel(envelopes: Floats, clusters: Clusters) -> Floats:
+    return np.asarray(np.average(envelopes, 0, clusters.counts * clusters.voiced))
+
+
 def _colour(envelopes: Floats, clusters: Clusters, order: int) -> Floats:
-    mean = np.average(envelopes, 0, clusters.counts * clusters.voiced)
+    mean = _mean_vowel(envelopes, clusters)
     return np.asarray(mean - WIDEST.detail(mean, order) - mean.mean())
 
 

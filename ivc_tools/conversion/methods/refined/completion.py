@@ -37,9 +37,8 @@ _NOISE = 1.0  # the variance of a frame about the process, in units of the proce
 def complete(heard: EnvelopeFrames, pitch: PitchProfile, band: Band, count: int) -> EnvelopeFrames:
     """About `count` more frames that the speaker might have made."""
     heard = subsample(heard, _MOST_HEARD)
-    candidates = sorted(built_in_voices(), key=lambda voice: abs(voice[0].mean - pitch.mean))
     fits = []
-    for own_pitch, voice in candidates[:_CANDIDATES]:
+    for own_pitch, voice in voices_nearest(pitch)[:_CANDIDATES]:
         frames = voice.frames(band)
         frames = replace(frames, f0=map_pitch(frames.f0, own_pitch, pitch))
         warped = (frames.transformed(partial(band.warp, alpha=alpha)) for alpha in _WARPS)
@@ -58,6 +57,11 @@ def built_in_voices() -> list[tuple[PitchProfile, SpeakerEnvelopes]]:
         f0 = np.repeat(np.exp(clusters.means[:, 0]) * clusters.voiced, clusters.counts)
         voices.append((describe_pitch(f0), SpeakerEnvelopes(clusters, WIDEST, np.zeros(0))))
     return voices
+
+
+def voices_nearest(pitch: PitchProfile) -> list[tuple[PitchProfile, SpeakerEnvelopes]]:
+    """The built-in voices, from the nearest in pitch."""
+    return sorted(built_in_voices(), key=lambda voice: abs(voice[0].mean - pitch.mean))
 
 
 def _with_offset(
