@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
+Spectra: TypeAlias = NDArray[np.complexfloating[Any, Any]]
 
 Recording: TypeAlias = tuple[Floats, int]
 """Mono samples in -1..1, and their rate in Hz."""

@@ -1,38 +1,55 @@
 """Frames cut at any instants and added back, and curves read between their points."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from typing import TypeVar
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ivc_tools.arrays import Floats
 
 Item = TypeVar("Item")
 
 
-def frames_at(samples: Floats, centres: Floats, size: int) -> Floats:
-    """Frames whose sample `size // 2` is the one nearest each centre, [centres, size].
+def windows(rows: Floats, size: int, step: int = 1) -> Floats:
+    """A view of every `step`th run of `size` rows, [runs, size, ...].
 
-    The signal is taken to be silent beyond its ends.
+    It is NumPy's `sliding_window_view`, less the checks that take most of a short block's time.
     """
-    starts = np.rint(centres).astype(np.intp) - size // 2
-    first, last = int(starts.min()), int(starts.max()) + size
+    rows = np.ascontiguousarray(rows)
+    shape = (len(rows) - size) // step + 1, size, *rows.shape[1:]
+    stride = rows.itemsize * math.prod(rows.shape[1:])
+    return np.ndarray(shape, rows.dtype, rows, 0, (step * stride, stride, *rows.strides[1:]))
+
+
+def stretch_of(samples: Floats, first: int, last: int) -> Floats:
+    """A copy of `samples[first:last]`, with silence beyond their ends."""
     stretch = np.zeros(last - first, np.float32)
     inside = samples[max(first, 0) : max(last, 0)]
     stretch[max(-first, 0) :][: len(inside)] = inside
-    return sliding_window_view(stretch, size)[starts - first]
+    return stretch
+
+
+def frames_at(samples: Floats, centres: Floats, size: int) -> Floats:
+    """Frames whose sample `size // 2` is the one nearest each centre, [centres, size]."""
+    starts = np.rint(centres).astype(np.intp) - size // 2
+    first = int(starts.min())
+    return windows(stretch_of(samples, first, int(starts.max()) + size), size)[starts - first]
 
 
 def add_frames(samples: Floats, centres: Floats, frames: Floats) -> None:
     """Add frames into `samples`, where `frames_at` would have cut them."""
     size = frames.shape[1]
     starts = np.rint(centres).astype(np.intp) - size // 2
-    first, last = int(starts.min()), int(starts.max()) + size
+    if (starts[1:] < starts[:-1]).any():
+        starts, frames = np.sort(starts), frames[starts.argsort()]
+    first, last = int(starts[0]), int(starts[-1]) + size
     stretch = np.zeros(last - first, np.float32)
-    for start, frame in zip((starts - first).tolist(), frames, strict=True):
-        stretch[start : start + size] += frame
+    places, rows = windows(stretch, size), starts - first
+    depth = (starts.searchsorted(starts + size) - np.arange(len(starts))).max()
+    for layer in range(depth):  # frames so far apart do not overlap, and so are added at once
+        places[rows[layer::depth]] += frames[layer::depth]
     inside = samples[max(first, 0) : max(last, 0)]
     inside += stretch[max(-first, 0) :][: len(inside)]
 
@@ -40,23 +57,27 @@ def add_frames(samples: Floats, centres: Floats, frames: Floats) -> None:
 def hann(distance: Floats) -> Floats:
     """A Hann window that is 1 at distance 0, and 0 from ±1 outward."""
     angle = np.abs(distance, dtype=np.float32)
-    window = np.cos(np.minimum(angle, 1, out=angle) * np.float32(np.pi / 2))
-    return np.asarray(np.square(window, out=window))
+    angle.clip(0, 1, out=angle)  # several times as fast as `minimum`
+    angle *= np.float32(np.pi / 2)
+    return np.asarray(np.square(np.cos(angle, out=angle), out=angle))
 
 
 def smooth(values: Floats, reach: int) -> Floats:
     """A Hann-weighted mean over `reach` rows on each side, with the end rows held."""
     weights = _smoothing_weights(reach)
     held = values.take(np.arange(-reach, len(values) + reach), axis=0, mode="clip")
-    return np.asarray(
-        np.einsum("t...k,k->t...", sliding_window_view(held, len(weights), 0), weights)
-    )
+    return np.asarray(np.einsum("tk...,k->t...", windows(held, len(weights)), weights))
 
 
 @cache
 def _smoothing_weights(reach: int) -> Floats:
     weights = hann(np.arange(-reach, reach + 1) / (reach + 1))
     return np.asarray(weights / weights.sum())
+
+
+def percentile(rows: Floats, percent: float) -> Floats:
+    """Of each column, as `np.percentile` gives it, but in a fifth of the time on a few rows."""
+    return between(np.sort(rows, axis=0), np.array([percent / 100 * (len(rows) - 1)]))[0]
 
 
 def interpolation(known: Floats, wanted: Floats) -> Floats:

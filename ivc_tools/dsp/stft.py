@@ -1,10 +1,12 @@
 """A short-time Fourier transform that can be inverted exactly, alike at every sample rate."""
 
-import numpy as np
-from numpy.typing import NDArray
-from scipy import fft
+from functools import cache
 
-from ivc_tools.arrays import Floats
+import numpy as np
+
+from ivc_tools.arrays import Floats, Spectra
+from ivc_tools.dsp.fourier import irfft, rfft
+from ivc_tools.dsp.sampling import stretch_of, windows
 
 HOP = 0.016  # seconds, to the nearest sample; a window is two hops long
 
@@ -13,17 +15,21 @@ def hop_length(rate: int) -> int:
     return round(HOP * rate)
 
 
-def stft(samples: Floats, hop: int) -> NDArray[np.complex64]:
+def stft(samples: Floats, hop: int) -> Spectra:
     """Frame t is centred on sample t · hop, [T, hop + 1]."""
-    halves = np.pad(samples, (hop, hop + -len(samples) % hop)).reshape(-1, hop)
-    return np.asarray(fft.rfft(np.hstack([halves[:-1], halves[1:]]) * _window(hop)), np.complex64)
+    padded = stretch_of(samples, -hop, len(samples) + hop + -len(samples) % hop)
+    return rfft(windows(padded, 2 * hop, hop) * _window(hop, 0.5))
 
 
-def istft(spectra: NDArray[np.complex64], length: int) -> Floats:
+def istft(spectra: Spectra, length: int) -> Floats:
     hop = spectra.shape[1] - 1
-    frames = fft.irfft(spectra) * _window(hop)
+    frames = irfft(spectra)
+    frames *= _window(hop, -0.5)
     return np.asarray((frames[:-1, hop:] + frames[1:, :hop]).ravel()[:length])
 
 
-def _window(hop: int) -> Floats:
-    return np.sin(np.pi * (np.arange(2 * hop, dtype=np.float32) + 0.5) / (2 * hop))
+@cache
+def _window(hop: int, exponent: float) -> Floats:
+    """Times a power of its length, so that the spectra are plain sums."""
+    phase = np.pi * (np.arange(2 * hop) + 0.5) / (2 * hop)
+    return np.asarray(np.sin(phase) * (2 * hop) ** exponent, np.float32)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy import fft
 
 from ivc_tools.arrays import Floats
 from ivc_tools.dsp.ltas import unwarp
@@ -90,4 +89,6 @@ def find_band(envelopes: Floats, rate: int) -> Band:
 
 @cache
 def _cosines(size: int) -> Floats:
-    return np.asarray(fft.dct(np.eye(size), norm="ortho"), np.float32)
+    order = np.arange(size)
+    scale = np.sqrt(np.where(order, 2, 1) / size)
+    return np.asarray(scale * np.cos(np.pi / size * np.outer(order + 0.5, order)), np.float32)
