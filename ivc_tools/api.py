@@ -20,6 +20,7 @@ from ivc_tools.conversion.anonymity.anonymizer import Anonymizer
 from ivc_tools.conversion.anonymity.secret import Secret
 from ivc_tools.conversion.anonymity.turns import Turn
 from ivc_tools.conversion.controls import Controls
+from ivc_tools.conversion.converter import Converter
 from ivc_tools.conversion.enrollment import sample_speech
 from ivc_tools.conversion.mapping import Mapping
 from ivc_tools.conversion.methods import DEFAULT_METHOD, find_method
@@ -81,7 +82,7 @@ def convert(
 ) -> Floats:
     """Mono float32 of the same rate and length, as loud, and within full scale."""
     controls, mono = Controls(amount, keep_pitch, pitch_shift), as_mono(samples, rate)
-    converter = mappings.Converter(mapping, controls, lambda: model or _default_model())
+    converter = Converter(mapping, controls, lambda: model or _default_model())
     with threadpool_limits(1, "blas"):
         segments = converter.convert([mono], int(rate))
         return np.concatenate([mono[:0], *segments], dtype=np.float32)

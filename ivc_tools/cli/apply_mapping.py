@@ -36,7 +36,7 @@ def main(
     Each goes to OUT_DIR/KEY.wav.
     """
     from ivc_tools.conversion.controls import Controls
-    from ivc_tools.conversion.mapping import Converter
+    from ivc_tools.conversion.converter import Converter
     from ivc_tools.io.models.voices import load_mapping
     from ivc_tools.pipelines.conversion import convert_table
 

@@ -65,7 +65,7 @@ def main(
     --channel also applies to any AUDIO that is not mono.
     """
     from ivc_tools.conversion.controls import Controls
-    from ivc_tools.conversion.mapping import Converter
+    from ivc_tools.conversion.converter import Converter
     from ivc_tools.io.models.stored import save
     from ivc_tools.io.models.voices import load_mapping
     from ivc_tools.pipelines.conversion import (

@@ -7,6 +7,8 @@ from typing import Generic, TypeVar
 from ivc_tools.arrays import Floats
 from ivc_tools.conversion.enrollment import Enrollment
 from ivc_tools.conversion.prosody import PitchProfile
+from ivc_tools.dsp.memory import ALONE, Memory
+from ivc_tools.dsp.psola import Unwarp, change_pitch
 from ivc_tools.models.model import Model
 
 Part = TypeVar("Part")
@@ -23,7 +25,7 @@ class Speaker(Generic[Part]):
 
 @dataclass(frozen=True, eq=False)
 class SourceSpeech:
-    """One segment of the input, and how far to convert it."""
+    """One block of the input, and how far to convert it. A stream's blocks are very short."""
 
     samples: Floats
     rate: int
@@ -31,6 +33,11 @@ class SourceSpeech:
     new_f0: Floats  # what the output is to have
     amount: float  # of the change in spectrum, from 0 to 1
     model: Callable[[], Model]  # for a method that `converts_with_model`
+    memory: Memory = ALONE
+
+    def at_new_pitch(self, unwarp: Unwarp | None = None) -> Floats:
+        pitch = self.f0, self.new_f0
+        return change_pitch(self.samples, self.rate, *pitch, unwarp=unwarp, memory=self.memory)
 
 
 @dataclass(frozen=True)
@@ -43,4 +50,5 @@ class Method(Generic[Part, Transform]):
     learn: Callable[[Speaker[Part], Speaker[Part], Model], Transform]
     convert: Callable[[SourceSpeech, Transform], Floats]  # keeps the rate and the length
     converts_with_model: bool = False  # if so, a mapping works only with the model that learnt it
+    pitch_stride: int = 1  # 2 if it can do with F0 at every other frame, which is faster
     label: str = ""  # in figures, if not its name

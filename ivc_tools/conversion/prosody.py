@@ -27,6 +27,10 @@ class PitchProfile:
     ceiling: float
     voiced_frames: int = 0
 
+    @property
+    def range(self) -> tuple[float, float]:
+        return self.floor, self.ceiling
+
 
 def analyse_pitch(recordings: Iterable[Recording]) -> tuple[PitchProfile, list[Floats]]:
     """Go through one speaker's recordings twice: to find the range, and then to track within it."""

@@ -1,17 +1,32 @@
-"""Long recordings, cut at pauses so that memory stays flat, and joined again without a seam."""
+"""Audio cut into overlapping segments, so that memory stays flat, and joined without a seam.
+
+A file can be looked far ahead in, and is cut at its pauses. A stream is cut as it comes.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ivc_tools.arrays import Floats
 from ivc_tools.parallel import parallel_map
 
-LONGEST = 30.0  # seconds; each cut is made in the second half of that
-PAUSE = 0.1  # seconds: a cut lies in the middle of the quietest stretch this long
-CONTEXT = 0.25  # seconds that a segment shares with its neighbour, on each side of a cut
-FADE = 0.02  # seconds over which one segment gives way to the next
+_PAUSE = 0.1  # seconds: a cut lies in the middle of the quietest stretch this long
+
+
+class Pace(NamedTuple):
+    """In seconds."""
+
+    shortest: float  # from one cut to the next
+    longest: float
+    before: float  # of context, which a segment shares with its neighbours
+    after: float
+    fade: float  # over which one segment gives way to the next
+
+
+FILE = Pace(shortest=15, longest=29.5, before=0.25, after=0.25, fade=0.02)
+LIVE = Pace(shortest=0.03, longest=0.03, before=0.08, after=0.06, fade=0.01)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,41 +42,67 @@ class Segment:
         return self.samples[self.before : len(self.samples) - self.after]
 
 
-def cut_at_pauses(blocks: Iterable[Floats], rate: int) -> Iterator[Segment]:
+class Cutter:
     """The cuts depend on the audio alone, and not on how it comes in blocks."""
-    longest, context = round(LONGEST * rate), round(CONTEXT * rate)
-    held: list[Floats] = []
-    length = start = before = 0
+
+    def __init__(self, rate: int, pace: Pace) -> None:
+        self._rate, self._pace = rate, pace
+        self._held: list[Floats] = []
+        self._length = self._start = self._before = 0
+
+    def push(self, block: Floats) -> Iterator[Segment]:
+        """The segments that this block completes."""
+        shortest, longest, before, after, _ = (round(x * self._rate) for x in self._pace)
+        self._held.append(block)
+        self._length += len(block)
+        while self._length >= self._before + longest + after:
+            samples = np.concatenate(self._held) if len(self._held) > 1 else self._held[0]
+            at = self._before + shortest
+            at += _quietest(samples[at : self._before + longest], self._rate)
+            segment = Segment(samples[: at + after], self._start, self._before, after)
+            self._before = min(before, at)
+            self._start += at - self._before
+            self._held = [samples[at - self._before :]]
+            self._length = len(self._held[0])
+            yield segment
+
+    def finish(self) -> Iterator[Segment]:
+        if self._length:
+            yield Segment(np.concatenate(self._held), self._start, self._before, 0)
+
+
+class Joiner:
+    def __init__(self, rate: int, pace: Pace) -> None:
+        self._rise = np.linspace(0, 1, round(pace.fade * rate), dtype=np.float32)
+        self._tail = self._rise[:0]
+
+    def join(self, segment: Segment) -> Floats:
+        """Its core, faded in from the segment before."""
+        core, tail = segment.core.copy(), self._tail
+        core[: len(tail)] = tail + self._rise[: len(tail)] * (core[: len(tail)] - tail)
+        self._tail = segment.samples[len(segment.samples) - segment.after :][: len(self._rise)]
+        return core
+
+
+def cut_at_pauses(blocks: Iterable[Floats], rate: int) -> Iterator[Segment]:
+    cutter = Cutter(rate, FILE)
     for block in blocks:
-        held.append(block)
-        length += len(block)
-        while length > longest:
-            samples = np.concatenate(held) if len(held) > 1 else held[0]
-            at = longest // 2 + _quietest(samples[longest // 2 : longest - context], rate)
-            yield Segment(samples[: at + context], start, before, context)
-            start += at - context
-            held, length, before = [samples[at - context :]], length - at + context, context
-    if length:
-        yield Segment(np.concatenate(held), start, before, 0)
-
-
-def _quietest(samples: Floats, rate: int) -> int:
-    step = round(PAUSE * rate / 5)
-    power = samples[: len(samples) // step * step].reshape(-1, step).var(axis=1)
-    return round((np.convolve(power, np.ones(5), "valid").argmin() + 2.5) * step)
+        yield from cutter.push(block)
+    yield from cutter.finish()
 
 
 def in_segments(
     process: Callable[[Segment], Floats], blocks: Iterable[Floats], rate: int, threads: int = 1
 ) -> Iterator[Floats]:
     """Apply `process`, which keeps the length of a segment, to a recording of any length."""
-    rise = np.linspace(0, 1, round(FADE * rate), dtype=np.float32)
-    tail = rise[:0]
     segments = cut_at_pauses(blocks, rate)
     done = parallel_map(lambda x: replace(x, samples=process(x)), segments, threads)
-    for segment in done:
-        core = segment.core.copy()
-        if segment.before:
-            core[: len(rise)] = tail + rise * (core[: len(rise)] - tail)
-        tail = segment.samples[len(segment.samples) - segment.after :][: len(rise)]
-        yield core
+    return map(Joiner(rate, FILE).join, done)
+
+
+def _quietest(samples: Floats, rate: int) -> int:
+    if len(samples) < _PAUSE * rate:
+        return 0
+    step = int(_PAUSE * rate / 5)
+    power = samples[: len(samples) // step * step].reshape(-1, step).var(axis=1)
+    return round((np.convolve(power, np.ones(5), "valid").argmin() + 2.5) * step)

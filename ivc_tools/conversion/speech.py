@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ivc_tools.arrays import Bools, Floats, Recording
+from ivc_tools.dsp.memory import ALONE, Memory
 from ivc_tools.dsp.pitch import voiced_runs
-from ivc_tools.dsp.sampling import interpolation, smooth
-from ivc_tools.dsp.spectra import SHIFT, to_analysis_rate
-from ivc_tools.dsp.stft import HOP, hop_length, istft, stft
+from ivc_tools.dsp.sampling import percentile, smooth, windows
+from ivc_tools.dsp.spectra import SHIFT
+from ivc_tools.dsp.spectrogram import Spectrogram
+from ivc_tools.dsp.stft import HOP
 from ivc_tools.models import detector
 
 # Speech is a run of likely frames that has sure ones in or near it. Music is seldom sure.
@@ -18,6 +19,7 @@ _LIKELY, _SURE = 0.4, 0.999
 _NEAR = 25
 _MARGIN = 4  # around speech; conversion fades in over the outer half
 _STEADY = 90  # over which a background keeps its level
+_HEARD_BEFORE, _HUM_BEFORE = 48, 500  # of a stream, for the detector and for hum
 # What the detector takes for background is partly the voice, in a shout above all. So no more than
 # this much of the usual background's power is taken out, and none if that is faint.
 _MOST_BACKGROUND = 4.0
@@ -59,23 +61,26 @@ class Speech:
         return whole
 
 
-def find_speech(samples: Floats, rate: int) -> Speech:
+def find_speech(samples: Floats, rate: int, memory: Memory = ALONE) -> Speech:
     samples = np.asarray(samples, np.float32)
-    if len(samples) == 0 or np.ptp(samples) == 0:
+    spectrogram = Spectrogram(samples - samples.sum() / max(len(samples), 1), rate)
+    own = detector.band_power(spectrogram.power(), spectrogram.step)
+    recent = memory.preceded("power", own, HOP, _HUM_BEFORE)
+    power = recent[-len(own) - _HEARD_BEFORE :]
+    probability, share = detector.detect(power)
+    speaking = _decide(probability, memory.live)
+    if not speaking[-len(own) :].any() or len(samples) == 0 or np.ptp(samples) == 0:
         none = samples[:0]
         return Speech(none, none, none, rate, np.zeros(len(samples), bool), none, 0)
-    centred = samples - samples.mean()
-    power = detector.band_power(
-        stft(to_analysis_rate(centred / np.ptp(samples), rate), detector.HOP)
-    )
-    probability, share = detector.detect(power)
-    speaking = _decide(probability)
-    inside, fade = _stretches(speaking, samples, rate)
-    noise, gains = _background(power, share, speaking) if speaking.any() else (0.0, [])
+
+    fade = _fade(speaking[-len(own) :], len(samples), rate)
+    inside = np.ones(len(samples), bool) if memory.live else _whole_frames(fade * samples, rate)
+    steady = percentile((recent if memory.live else power[speaking])[:, _HUM], _HUM_PERCENTILE)
+    noise, gains = _background(power, share, speaking, steady)
     heard = samples[inside]
     background, mingled = parts = np.zeros((2, len(heard)), np.float32)
-    if gains:
-        parts[: len(gains)] = [each[inside] for each in _filter(centred, rate, gains)]
+    for part, gain in zip(parts, gains, strict=False):
+        part[:] = spectrogram.filtered(gain[-len(own) :], detector.BANDS)[inside]
     return Speech(heard, heard - background, mingled, rate, inside, fade[inside], noise)
 
 
@@ -85,7 +90,10 @@ def isolate(recording: Recording) -> Recording:
     return speech.in_place(speech.voice), speech.rate
 
 
-def _decide(probability: Floats) -> Bools:
+def _decide(probability: Floats, live: bool) -> Bools:
+    """A stream cannot wait to be sure."""
+    if live:
+        return probability > _LIKELY
     near, speaking = _widen(probability > _SURE, _NEAR), np.zeros(len(probability), bool)
     for first, last in voiced_runs(probability - _LIKELY):
         speaking[first:last] = near[first:last].any()
@@ -93,40 +101,39 @@ def _decide(probability: Floats) -> Bools:
 
 
 def _widen(marked: Bools, reach: int) -> Bools:
-    return np.asarray(sliding_window_view(np.pad(marked, reach), 2 * reach + 1).any(axis=1))
+    return np.asarray(np.convolve(marked, np.ones(2 * reach + 1))[reach:-reach] > 0)
 
 
-def _stretches(speaking: Bools, samples: Floats, rate: int) -> tuple[Bools, Floats]:
-    """Which samples to keep, and the fade of each."""
+def _fade(speaking: Bools, length: int, rate: int) -> Floats:
+    """For each sample."""
     gate = smooth(_widen(speaking, _MARGIN - 1).astype(np.float32), 1)
-    instants = np.arange(len(gate)) * (HOP * rate)
-    fade = np.interp(np.arange(0, len(samples), _FADE_STEP), instants, gate).astype(np.float32)
-    fade = np.repeat(fade, _FADE_STEP)[: len(samples)]
-    # Whole frames are left out, so that any analysis of the rest falls where it would have.
-    starts = np.rint(np.arange(0, len(samples) - 0.5, SHIFT * rate)).astype(np.intp)
-    kept = np.logical_or.reduceat((fade > 0) & (samples != 0), starts)
-    return np.repeat(kept, np.diff(starts, append=len(samples))), fade
+    fade = np.interp(np.arange(0, length, _FADE_STEP) / (HOP * rate), np.arange(len(gate)), gate)
+    return fade.astype(np.float32).repeat(_FADE_STEP)[:length]
 
 
-def _background(power: Floats, share: Floats, speaking: Bools) -> tuple[float, list[Floats]]:
-    """`Speech.noise`, and gains that give the background and its mingled part, if they matter."""
-    own = np.mean(np.sum(power * share**2, axis=1)[speaking])
-    levels = np.sum(power * (1 - share) ** 2, axis=1) + 1e-20
-    around = sliding_window_view(np.pad(levels, _STEADY, "symmetric"), 2 * _STEADY + 1)
-    allowed = np.minimum(levels, _MOST_BACKGROUND * np.median(around[:, ::6], axis=1))
-    rest = (1 - share) * np.sqrt(allowed / levels)[:, None]
-    steady = np.percentile(power[speaking], _HUM_PERCENTILE, axis=0).astype(np.float32) * _HUM
-    hum = np.minimum(_HUM_MARGIN * steady / (power + 1e-30), 1)
+def _whole_frames(sound: Floats, rate: int) -> Bools:
+    """Which samples to keep, so that any analysis of them falls where it would have."""
+    starts = np.rint(np.arange(0, len(sound) - 0.5, SHIFT * rate)).astype(np.intp)
+    return np.repeat(np.logical_or.reduceat(sound != 0, starts), np.diff(starts, append=len(sound)))
+
+
+def _background(
+    power: Floats, share: Floats, speaking: Bools, steady: Floats
+) -> tuple[float, list[Floats]]:
+    """`Speech.noise`, and gains that give the background and its mingled part, if they matter.
+
+    `steady` is the power that each of the bands of hum seldom falls below.
+    """
+    other = 1 - share
+    own = np.vecdot(power, share**2)[speaking].mean() + 1e-30
+    levels = np.vecdot(power, other**2) + 1e-30
+    around = windows(np.pad(levels, _STEADY, "symmetric"), len(levels))[::6]
+    allowed = np.minimum(levels, _MOST_BACKGROUND * percentile(around, 50))
+    hum = np.zeros_like(power)
+    hum[:, _HUM] = np.minimum(_HUM_MARGIN * steady / (power[:, _HUM] + 1e-20), 1)
 
     noise = float(allowed[speaking].mean() / own)
-    if np.percentile(allowed[speaking], 80) > _FAINT * own:
-        return noise, [np.maximum(rest, hum), rest * (1 - (1 - share) ** 2) * (1 - hum)]
+    if percentile(allowed[speaking], 80) > _FAINT * own:
+        rest = other * np.sqrt(allowed / levels)[:, None]
+        return noise, [np.maximum(rest, hum), rest * (1 - other**2) * (1 - hum)]
     return noise, [hum] if steady.max() > _FAINT_HUM * own else []
-
-
-def _filter(samples: Floats, rate: int, gains: list[Floats]) -> list[Floats]:
-    """By each set of gains, which are on the detector's frames and bands."""
-    spectra = stft(samples, hop := hop_length(rate))
-    rows = np.rint(np.arange(len(spectra)) * hop / (HOP * rate)).astype(np.intp)
-    to_bins = interpolation(detector.BANDS, np.linspace(0, rate / 2, hop + 1))
-    return [istft(spectra * (x.take(rows, 0, mode="clip") @ to_bins), len(samples)) for x in gains]

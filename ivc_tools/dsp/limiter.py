@@ -1,10 +1,10 @@
 """A look-ahead limiter, which keeps audio within full scale and as loud as it was."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ivc_tools.arrays import Floats
-from ivc_tools.dsp.sampling import smooth
+from ivc_tools.dsp.memory import ALONE, Memory
+from ivc_tools.dsp.sampling import smooth, windows
 
 CEILING = 0.99
 _STEP = 0.001  # seconds from one gain to the next
@@ -14,11 +14,16 @@ _MOST_MAKE_UP = 1.4  # 3 dB: more would only squash the speech
 _ROUNDS = 4
 
 
-def as_loud_as(original: Floats, samples: Floats, rate: int) -> Floats:
+def as_loud_as(original: Floats, samples: Floats, rate: int, memory: Memory = ALONE) -> Floats:
     """`samples` at the RMS level of `original`, and within full scale."""
-    level = float(samples.std(dtype=float))
-    gain = float(original.std(dtype=float)) / level if level else 1
-    return limit(samples * gain, rate, _MOST_MAKE_UP)
+    return limit(samples * matching_gain(original, samples, memory), rate, _MOST_MAKE_UP)
+
+
+def matching_gain(original: Floats, samples: Floats, memory: Memory) -> float:
+    centred = (each - each.mean() for each in (original, samples))
+    energies = np.array([[each @ each for each in centred]], float)
+    wanted, found = memory.pooled("energies", energies).sum(axis=0)
+    return float(np.sqrt(wanted / found)) if found else 1
 
 
 def limit(samples: Floats, rate: int, most_make_up: float = 1.0) -> Floats:
@@ -34,7 +39,7 @@ def limit(samples: Floats, rate: int, most_make_up: float = 1.0) -> Floats:
     starts = np.arange(0, len(samples), step)
     energies = np.add.reduceat(np.square(samples, dtype=float), starts)
     peaks = np.pad(np.maximum.reduceat(magnitudes, starts), _HOLD)
-    held = sliding_window_view(peaks, 2 * _HOLD + 1).max(axis=1).astype(float)
+    held = windows(peaks, 2 * _HOLD + 1).max(axis=1).astype(float)
     make_up = 1.0
     for _ in range(_ROUNDS):
         gains = smooth(CEILING / np.maximum(held, CEILING / make_up), _ATTACK)

@@ -71,7 +71,9 @@ class StreamMemory(Memory):
         return None if kept is None else float(kept[0] - self.start)
 
     def hand_on(self, name: str, instants: Floats) -> None:
-        self._kept[self.scope + name] = self.start + instants[[abs(instants - self.core[1]).argmin()]]
+        self._kept[self.scope + name] = (
+            self.start + instants[[abs(instants - self.core[1]).argmin()]]
+        )
 
     def apart(self, name: str) -> Memory:
         return replace(self, scope=f"{self.scope}{name}: ")

@@ -10,6 +10,7 @@ from ivc_tools.arrays import Floats
 from ivc_tools.dsp.envelope import log_envelope
 from ivc_tools.dsp.front_end import FrontEnd
 from ivc_tools.dsp.ltas import unwarp
+from ivc_tools.dsp.memory import ALONE, Memory
 from ivc_tools.dsp.mfcc import frame_times
 from ivc_tools.dsp.pitch import FRAME_SHIFT
 from ivc_tools.dsp.psola import change_pitch
@@ -78,6 +79,7 @@ def resynthesise(
     front_end: FrontEnd,
     pitch: tuple[Floats, Floats] | None = None,
     warp: float = 0.0,
+    memory: Memory = ALONE,
 ) -> Floats:
     """Give speech, whose own cepstra are `mfcc`, the envelope of `new_mfcc`.
 
@@ -103,7 +105,7 @@ def resynthesise(
 
     residual, log_gains = _filter(samples, hop, filters(mfcc, 0.0))
     if pitch:
-        residual = change_pitch(residual, rate, *pitch, guide=samples)
+        residual = change_pitch(residual, rate, *pitch, guide=samples, memory=memory)
     return _filter(residual, hop, filters(new_mfcc, warp), log_gains)[0]
 
 

@@ -92,7 +92,9 @@ def track_pitch(
     for start in range(0, len(searched), _BLOCK):
         some = searched[start : start + _BLOCK]
         correlation = _correlate(segments[some], powers[some], _taper(width))
-        frequency[:, some], strength[:, some] = _pick_peaks(correlation, level[some], floor, ceiling)
+        frequency[:, some], strength[:, some] = _pick_peaks(
+            correlation, level[some], floor, ceiling
+        )
     f0 = _best_path(frequency, stride * (strength - unvoiced.astype(np.float32)))
     if stride > 1:
         f0, level = _fill_in(f0, frames), level.repeat(stride)[:frames]
@@ -224,7 +226,9 @@ def _best_path(frequency: Floats, strength: Floats) -> Floats:
     octaves, nothing = np.log2(frequency), np.zeros(frames, np.float32)
     # gain[j, i, t]: the score of state j at frame t + 1, reached from state i
     gain = np.full((candidates + 1, candidates + 1, frames - 1), -_SWITCH_COST, np.float32)
-    gain[:-1, :-1] = strength[:, None, 1:] - _JUMP_COST * abs(octaves[:, None, 1:] - octaves[:, :-1])
+    gain[:-1, :-1] = strength[:, None, 1:] - _JUMP_COST * abs(
+        octaves[:, None, 1:] - octaves[:, :-1]
+    )
     gain[:-1, -1] += strength[:, 1:]
     gain[-1, -1] = 0
 

@@ -136,7 +136,9 @@ def _grain_spectra(samples: Floats, marks: Floats, reaches: Floats) -> Spectra:
     offsets /= reaches[:, :, None]
     grains = np.zeros((len(marks), size), np.float32)
     middle = grains[:, size // 2 - span : size // 2 + span]
-    np.multiply(frames_at(samples, marks, 2 * span), hann(offsets).reshape(middle.shape), out=middle)
+    np.multiply(
+        frames_at(samples, marks, 2 * span), hann(offsets).reshape(middle.shape), out=middle
+    )
     spectra = rfft(grains)
     spectra *= _delays(spectra.shape[1], early)
     return spectra

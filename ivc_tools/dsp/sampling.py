@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -82,16 +82,30 @@ def percentile(rows: Floats, percent: float) -> Floats:
 
 def interpolation(known: Floats, wanted: Floats) -> Floats:
     """The matrix that interpolates linearly, holding the end values, [known, wanted]."""
-    place = np.interp(wanted, known, np.arange(len(known)))
-    distance = np.abs(place - np.arange(len(known))[:, None])
-    return np.asarray(np.maximum(1 - distance, 0), np.float32)
+    return _interpolation(*(np.asarray(each, float).tobytes() for each in (known, wanted)))
+
+
+@lru_cache(64)
+def _interpolation(known: bytes, wanted: bytes) -> Floats:
+    order = np.arange(len(points := np.frombuffer(known)))
+    distance = np.abs(np.interp(np.frombuffer(wanted), points, order) - order[:, None])
+    matrix = np.maximum(1 - distance, 0).astype(np.float32)
+    matrix.flags.writeable = False
+    return np.asarray(matrix)
+
+
+def ramp(values: Floats, ends: tuple[float, float]) -> Floats:
+    """From 0 at the first end to 1 at the second, and level beyond them."""
+    return np.asarray((values - ends[0]) / (ends[1] - ends[0]), np.float32).clip(0, 1)
 
 
 def between(rows: Floats, places: Floats) -> Floats:
     """Rows at fractional places, from 0 to the last."""
     first = places.astype(np.intp)
     before, after = rows[first], rows.take(first + 1, axis=0, mode="clip")
-    return np.asarray(before + ((after - before).T * (places - first)).T, np.float32)
+    return np.asarray(
+        before + ((after - before).T * (places - first).astype(np.float32)).T, np.float32
+    )
 
 
 def evenly_spaced(items: Sequence[Item], most: int) -> list[Item]:

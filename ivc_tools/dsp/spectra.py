@@ -3,13 +3,16 @@
 An envelope is the natural log of an amplitude, so one unit is 8.7 dB.
 """
 
+from collections.abc import Iterator
+from functools import lru_cache
+
 import numpy as np
 import soxr
-from scipy import fft
 
-from ivc_tools.arrays import Floats
+from ivc_tools.arrays import Floats, Ints
+from ivc_tools.dsp.fourier import fast_size, irfft, power_of, rfft
 from ivc_tools.dsp.pitch import FRAME_SHIFT
-from ivc_tools.dsp.sampling import add_frames, frames_at, hann, interpolation
+from ivc_tools.dsp.sampling import add_frames, frames_at, hann, interpolation, stretch_of, windows
 
 RATE = 16000  # of the analysis
 STRIDE = 2  # pitch frames to one envelope
@@ -20,6 +23,7 @@ WIDTHS = np.gradient(GRID).astype(np.float32)  # Hz
 _PERIODS = 3  # in a Hann window of three periods, the power does not depend on the phase
 _SIZE = 1024
 _UNVOICED_F0 = 160.0  # sets the window and the smoothing where there is no pitch
+_CLASSES = 24  # of pitch in an octave: frames of one class share a window and a smoothing
 _SILENCE = 1e-20  # power
 _OVERLAP = 3  # frames of the filter that cover each sample
 _BLOCK = 128  # frames at a time, to stay in cache
@@ -36,14 +40,25 @@ def measure_envelopes(samples: Floats, f0: Floats) -> Floats:
     The power is averaged over one harmonic spacing, which leaves no trace of the harmonics. Below
     the fundamental, its value is held.
     """
-    envelopes = np.empty((len(f0), len(GRID)), np.float32)
-    for start in range(0, len(f0), _BLOCK):
-        pitch = f0[start : start + _BLOCK, None].astype(np.float32)
-        spacing = np.where(pitch > 0, np.maximum(pitch, _PERIODS * RATE / _SIZE), _UNVOICED_F0)
-        power = _power_spectra(samples, (start + np.arange(len(pitch))) * SHIFT * RATE, spacing)
-        mean = _band_means(power, np.maximum(GRID, pitch), np.maximum(spacing, WIDTHS))
-        envelopes[start : start + _BLOCK] = 0.5 * np.log(np.maximum(mean, _SILENCE))
-    return envelopes
+    hop = round(SHIFT * RATE)
+    frames = windows(stretch_of(samples, -_SIZE // 2, hop * len(f0) + _SIZE // 2), _SIZE, hop)
+    means = np.empty((len(f0), len(GRID)), np.float32)
+    for pitch, rows in _by_pitch(f0):
+        window = _window(pitch)
+        skipped = (_SIZE - len(window)) // 2
+        cut = frames[rows, skipped : _SIZE - skipped]
+        cut -= (cut @ window / window.sum())[:, None]  # the offset that the window holds
+        power = power_of(rfft(cut * window))
+        means[rows] = power @ _band_means(pitch, power.shape[1], RATE / len(window))
+    return _log_amplitude(means)
+
+
+def to_envelopes(power: Floats, step: float, f0: Floats) -> Floats:
+    """The same from power spectra, whose bins lie `step` Hz apart."""
+    means = np.empty((len(f0), len(GRID)), np.float32)
+    for pitch, rows in _by_pitch(f0):
+        means[rows] = power[rows] @ _band_means(pitch, power.shape[1], step)
+    return _log_amplitude(means)
 
 
 def log_rms(envelopes: Floats, points: slice = slice(None)) -> Floats:
@@ -55,38 +70,52 @@ def log_rms(envelopes: Floats, points: slice = slice(None)) -> Floats:
 def apply_gains(samples: Floats, rate: int, gains: Floats, hertz: Floats) -> Floats:
     """Filter with zero phase by log gains, [T, hertz], one row at each multiple of SHIFT."""
     hop = SHIFT * rate
-    size = 2 * fft.next_fast_len(int(_OVERLAP * hop / 2), real=True)
-    to_bins = interpolation(hertz, fft.rfftfreq(size, 1 / rate))
+    size = fast_size(_OVERLAP * hop - 1)
+    to_bins = interpolation(hertz, np.fft.rfftfreq(size, 1 / rate))
     window = np.sqrt(hann((np.arange(size) - size // 2) / (_OVERLAP * hop / 2)) * (2 / _OVERLAP))
     gains = np.pad(gains, ((1, 2), (0, 0)), "edge")  # so that the windows cover both ends
     output = np.array(samples, np.float32)
     for start in range(0, len(gains), _BLOCK):
         change = np.expm1(gains[start : start + _BLOCK], dtype=np.float32) @ to_bins
         centres = (start - 1 + np.arange(len(change))) * hop
-        spectra = fft.rfft(frames_at(samples, centres, size) * window)
+        spectra = rfft(frames_at(samples, centres, size) * window)
         spectra *= change
-        add_frames(output, centres, fft.irfft(spectra) * window)
+        add_frames(output, centres, irfft(spectra) * window)
     return output
 
 
-def _power_spectra(samples: Floats, centres: Floats, spacing: Floats) -> Floats:
-    """[T, bins], through a window of a few periods, without the offset that it holds."""
-    size = _SIZE if spacing.min() < 2 * _PERIODS * RATE / _SIZE else _SIZE // 2
-    offsets = np.arange(size, dtype=np.float32) - size // 2
-    window = hann(offsets * (spacing * (2 / (_PERIODS * RATE))))
-    frames = frames_at(samples, centres, size) * window
-    frames -= window * (frames.sum(axis=1) / window.sum(axis=1))[:, None]
-    power = np.square(np.abs(fft.rfft(frames)))
-    return np.asarray(power / np.square(window).sum(axis=1, keepdims=True))
+def _by_pitch(f0: Floats) -> Iterator[tuple[float, Ints]]:
+    """Blocks of frames that are of one class, and its F0."""
+    classes = np.rint(_CLASSES * np.log2(np.maximum(f0, 1)))
+    order = classes.argsort(kind="stable")
+    classes, start = classes[order], 0
+    while start < len(order):
+        stop = min(int(classes.searchsorted(own := classes[start], "right")), start + _BLOCK)
+        yield 2 ** (float(own) / _CLASSES) if own else 0.0, order[start:stop]
+        start = stop
 
 
-def _band_means(power: Floats, centres: Floats, widths: Floats) -> Floats:
-    """The mean of each row over bands whose edges, in Hz, fall between its bins."""
-    frames, bins = power.shape
-    running = np.cumsum(power, axis=1, dtype=float)  # float32 would lose the weak bands
-    edges = np.stack([centres - widths / 2, centres + widths / 2]) * (2 * (bins - 1) / RATE) + 0.5
-    edges = np.clip(edges, 0, bins - 1e-3)
-    whole = edges.astype(np.intp)
-    flat = whole + bins * np.arange(frames)[:, None]
-    low, high = running.take(flat) - (whole + 1 - edges) * power.take(flat)
-    return np.asarray((high - low) / (edges[1] - edges[0]))
+def _spacing(pitch: float) -> float:
+    return max(pitch, _PERIODS * RATE / _SIZE) if pitch else _UNVOICED_F0
+
+
+@lru_cache(256)
+def _window(pitch: float) -> Floats:
+    """A few periods, with a mean square of one."""
+    length = _PERIODS * RATE / _spacing(pitch)
+    size = _SIZE if length > _SIZE // 2 else _SIZE // 2
+    window = hann((np.arange(size) - size // 2) / (length / 2))
+    return np.asarray(window / np.sqrt(np.square(window).mean()))
+
+
+@lru_cache(256)
+def _band_means(pitch: float, bins: int, step: float) -> Floats:
+    """The matrix that averages over bands whose edges fall between the bins, [bins, GRID]."""
+    centres, widths = np.maximum(GRID, pitch), np.maximum(_spacing(pitch), WIDTHS)
+    edges = (np.stack([centres - widths / 2, centres + widths / 2]) / step + 0.5).astype(np.float32)
+    low, high = (edges[:, None] - np.arange(bins, dtype=np.float32)[:, None]).clip(0, 1)
+    return np.asarray((high - low) / ((high - low).sum(axis=0) + 1e-9))
+
+
+def _log_amplitude(power: Floats) -> Floats:
+    return np.asarray(0.5 * np.log(power + _SILENCE))

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from ivc_tools.arrays import Floats, Spectra
-from ivc_tools.dsp.fourier import irfft, rfft
+from ivc_tools.dsp.fourier import fast_size, irfft, rfft
 from ivc_tools.dsp.sampling import stretch_of, windows
 
 HOP = 0.016  # seconds, to the nearest sample; a window is two hops long
@@ -16,20 +16,22 @@ def hop_length(rate: int) -> int:
 
 
 def stft(samples: Floats, hop: int) -> Spectra:
-    """Frame t is centred on sample t · hop, [T, hop + 1]."""
+    """Frame t is centred on sample t · hop, and padded to a fast size: [T, bins]."""
     padded = stretch_of(samples, -hop, len(samples) + hop + -len(samples) % hop)
-    return rfft(windows(padded, 2 * hop, hop) * _window(hop, 0.5))
+    cut, window = windows(padded, 2 * hop, hop), _window(hop)
+    frames = np.zeros((len(cut), size := fast_size(2 * hop - 1)), np.float32)
+    np.multiply(cut, window * size**0.5, out=frames[:, : 2 * hop])  # so the spectra are plain sums
+    return rfft(frames)
 
 
-def istft(spectra: Spectra, length: int) -> Floats:
-    hop = spectra.shape[1] - 1
+def istft(spectra: Spectra, hop: int, length: int) -> Floats:
     frames = irfft(spectra)
-    frames *= _window(hop, -0.5)
-    return np.asarray((frames[:-1, hop:] + frames[1:, :hop]).ravel()[:length])
+    window = _window(hop) / frames.shape[1] ** 0.5
+    samples = frames[:-1, hop : 2 * hop] * window[hop:]
+    samples += frames[1:, :hop] * window[:hop]
+    return np.asarray(samples.ravel()[:length])
 
 
 @cache
-def _window(hop: int, exponent: float) -> Floats:
-    """Times a power of its length, so that the spectra are plain sums."""
-    phase = np.pi * (np.arange(2 * hop) + 0.5) / (2 * hop)
-    return np.asarray(np.sin(phase) * (2 * hop) ** exponent, np.float32)
+def _window(hop: int) -> Floats:
+    return np.sin(np.pi * (np.arange(2 * hop, dtype=np.float32) + 0.5) / (2 * hop))

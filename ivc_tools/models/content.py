@@ -18,7 +18,7 @@ INPUTS, UNITS = PAIR * len(GRID), 128
 _SIZE = 512
 _WINDOW = hann((np.arange(_SIZE) - _SIZE // 2) / (0.0125 * RATE))
 _TRIANGLES = interpolation(GRID, fft.rfftfreq(_SIZE, 1 / RATE)).T
-_TRIANGLES /= _TRIANGLES.sum(axis=0) * (_WINDOW @ _WINDOW)
+_TRIANGLES = _TRIANGLES / (_TRIANGLES.sum(axis=0) * (_WINDOW @ _WINDOW))
 _SYLLABLE = 10  # frames on each side: a click is too short to set the level
 _LOUD = 2.5  # 22 dB: frames this near the loudest syllable give the recording's colour
 _FAINTEST = 2.0  # 17 dB: a speaker who stays further below another is more likely a pause

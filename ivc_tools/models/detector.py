@@ -6,11 +6,9 @@ nearby, so a recording's gain does not matter.
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from ivc_tools.arrays import Floats
-from ivc_tools.dsp.sampling import interpolation
+from ivc_tools.dsp.sampling import interpolation, windows
 from ivc_tools.dsp.spectra import RATE
 from ivc_tools.dsp.stft import hop_length
 from ivc_tools.models.built_in import built_in
@@ -20,7 +18,6 @@ _BINS = np.linspace(0, RATE / 2, HOP + 1)
 BANDS = np.append(_BINS[:55], np.geomspace(_BINS[55], RATE / 2, 41))  # Hz
 INPUTS, OUTPUTS = 2 * len(BANDS), len(BANDS) + 1
 
-_TRIANGLES = interpolation(BANDS, _BINS).T  # [bins, bands]
 _POOL = 6  # frames, over which the power is averaged before its extremes are sought
 _FLOOR_REACH, _PEAK_REACH = 10, 16  # pools on each side: 1 s and 1.5 s
 _RANGE = 1e-8  # 80 dB below the peak, all levels are alike
@@ -32,26 +29,26 @@ def detect(power: Floats) -> tuple[Floats, Floats]:
     return outputs[:, 0], outputs[:, 1:]
 
 
-def band_power(spectra: NDArray[np.complex64]) -> Floats:
-    """From an STFT at `RATE`, [T, BANDS]."""
-    return np.asarray((np.square(spectra.real) + np.square(spectra.imag)) @ _TRIANGLES)
+def band_power(power: Floats, step: float = _BINS[1]) -> Floats:
+    """From a power spectrogram whose bins lie `step` Hz apart, [T, BANDS]."""
+    return np.asarray(power @ interpolation(BANDS, step * np.arange(power.shape[1])).T)
 
 
 def features(power: Floats) -> Floats:
     """Each band's level, and the floor that it returns to, [T, INPUTS]."""
     pooled = np.add.reduceat(power, np.arange(0, len(power), _POOL)) / _POOL
     pooled[-1] = power[-_POOL:].mean(axis=0)
-    peak = _around(pooled.sum(axis=1, keepdims=True), _PEAK_REACH).max(axis=-1) + 1e-30
-    floor = _around(pooled, _FLOOR_REACH).min(axis=-1)
+    peak = _around(pooled.sum(axis=1, keepdims=True), _PEAK_REACH).max(axis=0) + 1e-30
+    floor = _around(pooled, _FLOOR_REACH).min(axis=0)
     pool = np.arange(len(power)) // _POOL
     level, floor = np.log(power / peak[pool] + _RANGE), np.log(floor / peak + _RANGE)[pool]
     return np.hstack([(level + 10) / 4, (level - floor - 3) / 3])  # of about unit size
 
 
 def sigmoid(logits: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
+    return np.asarray(1 / (1 + np.exp(-logits.clip(-30, 30))))
 
 
 def _around(rows: Floats, reach: int) -> Floats:
-    padded = np.pad(rows, ((reach, reach), (0, 0)), "edge")
-    return sliding_window_view(padded, 2 * reach + 1, axis=0)
+    """The rows at each offset, with the ends held, [2 reach + 1, *rows.shape]."""
+    return windows(rows.take(np.arange(-reach, len(rows) + reach), axis=0, mode="clip"), len(rows))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from ivc_tools.conversion.mapping import Converter
+from ivc_tools.conversion.converter import Converter
 from ivc_tools.errors import IvcError
 from ivc_tools.io.audio.decoding import AudioStream, audio_opener
 from ivc_tools.io.audio.encoding import write_converted

@@ -11,7 +11,8 @@ import numpy as np
 from ivc_tools.arrays import Floats
 from ivc_tools.conversion.anonymity.invention import invent_voice
 from ivc_tools.conversion.controls import Controls
-from ivc_tools.conversion.mapping import Converter, learn
+from ivc_tools.conversion.converter import Converter
+from ivc_tools.conversion.mapping import learn
 from ivc_tools.conversion.voice import Voice, enroll
 from ivc_tools.errors import IvcError, blaming
 from ivc_tools.io.audio.decoding import MIN_RATE, AudioStream, audio_header

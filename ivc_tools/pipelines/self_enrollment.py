@@ -8,8 +8,9 @@ import numpy as np
 
 from ivc_tools.arrays import Floats
 from ivc_tools.conversion.controls import Controls
+from ivc_tools.conversion.converter import Converter
 from ivc_tools.conversion.enrollment import sample_speech
-from ivc_tools.conversion.mapping import Converter, learn
+from ivc_tools.conversion.mapping import learn
 from ivc_tools.conversion.speakers import embed, pool
 from ivc_tools.conversion.speech import find_speech
 from ivc_tools.conversion.voice import Voice, enroll

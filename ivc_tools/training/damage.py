@@ -35,7 +35,7 @@ def without_floor(samples: Floats) -> Floats:
     energy = power.sum(axis=1)
     floor = power[energy <= np.percentile(energy, 8)].mean(axis=0)
     gain = np.clip(1 - 3 * floor / (smooth(power, 1) + 1e-20), 0.05, 1)
-    return at_level(istft(spectra * gain, len(samples)), 0)
+    return at_level(istft(spectra * gain, _HOP, len(samples)), 0)
 
 
 def dry_enough(samples: Floats) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 import soxr
 
 from ivc_tools.arrays import Floats
+from ivc_tools.dsp.fourier import power_of
 from ivc_tools.dsp.pitch import track_pitch
 from ivc_tools.dsp.psola import change_pitch
 from ivc_tools.dsp.sampling import interpolation, smooth
@@ -82,7 +83,7 @@ def _example(
         voice, background = narrow(np.stack([voice, background]), rng)
 
     parts = stft(voice, HOP), stft(background, HOP)
-    own, other, mixed = (band_power(each) for each in (*parts, parts[0] + parts[1]))
+    own, other, mixed = (band_power(power_of(each)) for each in (*parts, parts[0] + parts[1]))
     speaking = smooth((own.sum(axis=1) > _AUDIBLE * HOP**2).astype(np.float32), 2) > 0.3
     loudness = (mixed / (mixed.mean() + 1e-30)) ** 0.2  # loud bands matter more
     return (

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ivc_tools.conversion.segments import LONGEST, cut_at_pauses, in_segments
+from ivc_tools.conversion.segments import cut_at_pauses, in_segments
 
 RATE = 8000
 
@@ -18,7 +18,7 @@ def talk():
 def test_cuts_fall_in_pauses_however_the_audio_comes(talk, blocks):
     segments = list(cut_at_pauses(np.array_split(talk, blocks), RATE))
     np.testing.assert_array_equal(np.concatenate([segment.core for segment in segments]), talk)
-    assert max(len(segment.samples) for segment in segments) <= LONGEST * RATE
+    assert max(len(segment.samples) for segment in segments) <= 30 * RATE
     cuts = np.cumsum([len(segment.core) for segment in segments[:-1]])
     assert len(cuts) >= 3
     assert all(cuts % (7 * RATE) < RATE // 4)

@@ -45,7 +45,9 @@ def convert(speech: SourceSpeech, transform: IvectorShift) -> Floats:
     (ivector,) = model.ivectors([speech_frames(mfcc)])
     mapped = ivector + speech.amount * transform.shift
     converted = convert_frames(model.extractor, mfcc, ivector, mapped)
-    return resynthesise(speech.samples, speech.rate, mfcc, converted, model.front_end, pitch)
+    return resynthesise(
+        speech.samples, speech.rate, mfcc, converted, model.front_end, pitch, memory=speech.memory
+    )
 
 
 def convert_frames(extractor: Extractor, frames: Floats, ivector: Floats, mapped: Floats) -> Floats:

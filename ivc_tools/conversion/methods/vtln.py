@@ -34,7 +34,9 @@ def learn(source: Speaker[Ltas], target: Speaker[Ltas], model: Model) -> Warp:
 def convert(speech: SourceSpeech, warp: Warp) -> Floats:
     mfcc = extract_mfcc(speech.samples, speech.rate, warp.front_end)
     pitch, alpha = (speech.f0, speech.new_f0), speech.amount * warp.alpha
-    return resynthesise(speech.samples, speech.rate, mfcc, mfcc, warp.front_end, pitch, alpha)
+    return resynthesise(
+        speech.samples, speech.rate, mfcc, mfcc, warp.front_end, pitch, alpha, speech.memory
+    )
 
 
 METHOD = Method(Ltas, Warp, enroll, learn, convert, label="VTLN")

@@ -77,7 +77,7 @@ def test_only_a_key_repeats_a_result():
 
 
 def test_each_turn_has_its_speakers_voice_across_segments(monkeypatch):
-    monkeypatch.setattr(segments, "LONGEST", 5.0)
+    monkeypatch.setattr(segments, "FILE", segments.FILE._replace(shortest=2.5, longest=4.5))
     other = next(x for x in "bcdefghij" if abs(keyed_pitch(x).mean - keyed_pitch("a").mean) > 0.4)
     parts, names = [sentence(f"john/{n}") for n in (31, 32, 33)], ["a", other, "a"]
     edges = np.cumsum([0, *map(len, parts)])

@@ -14,5 +14,6 @@ METHOD = Method(
     enroll,
     learn,
     convert,
+    pitch_stride=2,
     label="Refined (optimises the long-term spectrum)",
 )

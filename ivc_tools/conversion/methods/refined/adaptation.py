@@ -46,8 +46,7 @@ class AdaptedMeans:
         """Warp source frames, and then shift them as the paper's equation 3 does."""
         cosines = band.cosines(_ORDER)[:, 1:]
         posteriors = gaussian_posteriors(envelopes @ cosines, self.source @ cosines, _VARIANCE)
-        shifts = self.target - band.warp(self.source, alpha)
-        return band.warp(envelopes, alpha) + posteriors @ shifts
+        return band.warp(envelopes - posteriors @ self.source, alpha) + posteriors @ self.target
 
 
 def adapt_prior(

@@ -1,12 +1,13 @@
 """The part of the spectrum that a recording really holds. Nothing is learnt outside it."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from ivc_tools.arrays import Floats
 from ivc_tools.dsp.ltas import unwarp
+from ivc_tools.dsp.memory import ALONE, Memory
 from ivc_tools.dsp.sampling import interpolation
 from ivc_tools.dsp.spectra import GRID, RATE, log_rms
 from ivc_tools.errors import IvcError
@@ -65,16 +66,17 @@ class Band:
         return np.asarray(unwarp(hertz * scale, alpha) / scale)
 
     def warp(self, envelopes: Floats, alpha: float) -> Floats:
-        return envelopes @ interpolation(self.hertz, self.unwarp(self.hertz, alpha))
+        return envelopes @ _warping(self, alpha)
 
 
 WHOLE = Band(0, len(GRID))
 WIDEST = Band(0, int(np.searchsorted(GRID, ROLL_OFF * RATE / 2)))  # that a recording can hold
 
 
-def find_band(envelopes: Floats, rate: int) -> Band:
+def find_band(envelopes: Floats, rate: int, memory: Memory = ALONE) -> Band:
     """The band of a recording, which may once have had a lower rate than it has now."""
-    peaks = 0.5 * np.log(np.mean(np.exp(2 * envelopes), axis=0))  # a mean of power
+    power = np.exp(2 * envelopes).mean(axis=0, keepdims=True)
+    peaks = 0.5 * np.log(memory.pooled("spectrum", power).mean(axis=0))
     stop = int(np.searchsorted(GRID, ROLL_OFF * min(rate, RATE) / 2))
     beyond = np.maximum.accumulate(peaks[::-1])[::-1]
     fall = beyond[:-_CLIFF_POINTS] - beyond[_CLIFF_POINTS:]
@@ -92,3 +94,8 @@ def _cosines(size: int) -> Floats:
     order = np.arange(size)
     scale = np.sqrt(np.where(order, 2, 1) / size)
     return np.asarray(scale * np.cos(np.pi / size * np.outer(order + 0.5, order)), np.float32)
+
+
+@lru_cache(64)
+def _warping(band: Band, alpha: float) -> Floats:
+    return interpolation(band.hertz, band.unwarp(band.hertz, alpha))

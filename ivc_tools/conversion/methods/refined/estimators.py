@@ -1,5 +1,7 @@
 """The small estimators that the method is built from."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ivc_tools.arrays import Floats, Ints
@@ -22,12 +24,25 @@ def nearest(first: Floats, second: Floats) -> tuple[Ints, Ints]:
     return forward, backward
 
 
+class Search:
+    """Points that are searched again and again."""
+
+    def __init__(self, points: Floats, variance: float = 1.0) -> None:
+        self._columns = np.vstack([points.T, -_half_squares(points)]) / np.float32(variance)
+
+    def scores(self, queries: Floats) -> Iterator[Floats]:
+        """Blocks of −|query − point|² / 2 variance, but for a constant in each row."""
+        left = np.ones((len(queries), len(self._columns)), np.float32)
+        left[:, :-1] = queries
+        return (left[at : at + BLOCK] @ self._columns for at in range(0, len(left), BLOCK))
+
+    def closest(self, queries: Floats) -> Ints:
+        return np.concatenate([block.argmax(axis=1) for block in self.scores(queries)])
+
+
 def closest(queries: Floats, points: Floats) -> Ints:
     """The first result of `nearest`, in half its time."""
-    left = np.column_stack([queries, np.full(len(queries), -1, np.float32)])
-    right = np.vstack([points.T, _half_squares(points)])
-    blocks = (left[start : start + BLOCK] for start in range(0, len(left), BLOCK))
-    return np.concatenate([(block @ right).argmax(axis=1) for block in blocks])
+    return Search(points).closest(queries)
 
 
 def _half_squares(rows: Floats) -> Floats:
@@ -38,10 +53,15 @@ def gaussian_posteriors(queries: Floats, points: Floats, variance: float) -> Flo
     """Posteriors of equally weighted, isotropic Gaussians at the points, [queries, points]."""
     scores = (queries / np.float32(variance)) @ points.T
     scores -= _half_squares(points) * np.float32(1 / variance)
+    odds = to_odds(scores)
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
+
+
+def to_odds(scores: Floats) -> Floats:
+    """From log likelihoods, in place, with each row's best at one."""
     scores -= scores.max(axis=1, keepdims=True)
-    np.exp(np.maximum(scores, -30, out=scores), out=scores)  # denormal numbers are slow
-    scores /= scores.sum(axis=1, keepdims=True)
-    return scores
+    return np.asarray(np.exp(scores.clip(-30, 0, out=scores), out=scores))  # denormals are slow
 
 
 def kmeans(points: Floats, count: int, rounds: int = 8) -> Floats:

@@ -1,12 +1,13 @@
 """Drawing predicted envelopes toward the target's nearest frames."""
 
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 import numpy as np
 
 from ivc_tools.arrays import Floats
 from ivc_tools.conversion.methods.refined.band import Band
-from ivc_tools.conversion.methods.refined.estimators import BLOCK, closest, gaussian_posteriors
+from ivc_tools.conversion.methods.refined.estimators import Search, to_odds
 from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames, subsample
 from ivc_tools.errors import IvcError
 
@@ -36,28 +37,38 @@ class Exemplars:
 
     def apply(self, frames: EnvelopeFrames, band: Band, pitch_centre: float) -> EnvelopeFrames:
         keys = search_keys(frames, band, pitch_centre)
-        blocks = (keys[start : start + BLOCK] for start in range(0, len(keys), BLOCK))
-        nearby = np.concatenate(
-            [gaussian_posteriors(b, self.keys, _VARIANCE) @ self.envelopes for b in blocks]
-        )
-        pull = nearby - frames.envelopes
+        sums = np.concatenate([to_odds(x) @ self._counted for x in self._kernels.scores(keys)])
+        pull = sums[:, :-1] / sums[:, -1:] - frames.envelopes
         length = np.linalg.norm(pull @ band.cosines(_ORDER), axis=1)
         share = np.interp(band.energy(frames.envelopes), _VOWEL_ENERGY, (_CONSONANT_SHARE, 1))
         share = np.where(frames.voiced, share, _CONSONANT_SHARE)
-        pull *= (share * _LONGEST_PULL / np.maximum(length, _LONGEST_PULL))[:, None]
+        pull *= (share * _LONGEST_PULL / np.maximum(length, _LONGEST_PULL))[:, None].astype(
+            np.float32
+        )
         return frames.with_envelopes(frames.envelopes + pull)
 
     def nearest(self, frames: EnvelopeFrames, band: Band, pitch_centre: float) -> Floats:
         """For each frame, the one heard exemplar that is most like it, but for its detail."""
-        weights = _coarse_weights(band)
-        used = np.flatnonzero(weights)
-        keys = search_keys(frames, band, pitch_centre), self.keys[: self.heard]
-        return np.asarray(self.envelopes[closest(*(x[:, used] * weights[used] for x in keys))])
+        keys = _coarse(search_keys(frames, band, pitch_centre))
+        return np.asarray(self.envelopes[self._heard.closest(keys)])
 
-    @property
+    @cached_property
     def mean_vowel(self) -> Floats:
         voiced = self.keys[:, -2] > 0
-        return np.asarray(self.envelopes[voiced].sum(axis=0) / max(np.count_nonzero(voiced), 1))
+        return np.asarray(self.envelopes[voiced].sum(axis=0) / max(int(voiced.sum()), 1))
+
+    @cached_property
+    def _kernels(self) -> Search:
+        return Search(self.keys, _VARIANCE)
+
+    @cached_property
+    def _counted(self) -> Floats:
+        """With a last column of ones, which sums the odds."""
+        return np.insert(self.envelopes, self.envelopes.shape[1], 1, axis=1)
+
+    @cached_property
+    def _heard(self) -> Search:
+        return Search(_coarse(self.keys[: self.heard]))
 
 
 def collect_exemplars(
@@ -77,13 +88,15 @@ def search_keys(frames: EnvelopeFrames, band: Band, pitch_centre: float) -> Floa
     return np.column_stack(columns).astype(np.float32)
 
 
+@cache
 def _lifter(order: int) -> Floats:
-    return np.append(_LOUDNESS_WEIGHT, (np.arange(1, order) / 5) ** _LIFTER)
+    return np.append(_LOUDNESS_WEIGHT, (np.arange(1, order) / 5) ** _LIFTER).astype(np.float32)
 
 
-def _coarse_weights(band: Band) -> Floats:
-    """What turns `search_keys` into the first few cepstra of each frame, all of one weight."""
-    order, coarse = (band.cosines(each).shape[1] for each in (_ORDER, _COARSE_ORDER))
-    plain = np.append(1, 1 / _lifter(order)[1:]) * (np.arange(order) < coarse)
-    columns = [plain / weight for weight in _CONTEXT.values()]
-    return np.concatenate([*columns, np.ones(2)], dtype=np.float32)
+def _coarse(keys: Floats) -> Floats:
+    """From `search_keys`, the first few cepstra of each frame, all of one weight."""
+    order = (keys.shape[1] - 2) // len(_CONTEXT)
+    kept = round(order * _COARSE_ORDER / _ORDER)
+    plain = np.append(np.float32(1), 1 / _lifter(order)[1:kept])
+    cepstra = (keys[:, n * order :][:, :kept] * plain / x for n, x in enumerate(_CONTEXT.values()))
+    return np.hstack([*cepstra, keys[:, -2:]])

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ivc_tools.arrays import Bools, Floats, Ints
+from ivc_tools.dsp.memory import ALONE, Memory
+from ivc_tools.dsp.sampling import between
 from ivc_tools.errors import IvcError
 
 FLOOR = -11.0  # 96 dB below the speech level: digital silence is held here
@@ -19,27 +21,29 @@ class EnvelopeFrames:
     envelopes: Floats  # [T, points], relative to the speech level
     f0: Floats  # [T]
     motion: Floats | None = None  # [T, 2, points]: the change to `REACH` frames before, and after
+    step: float = 1.0  # without it: from one row to the next, in frames of 10 ms
 
     def __len__(self) -> int:
         return len(self.f0)
 
     def __getitem__(self, rows: slice | Ints | Bools) -> "EnvelopeFrames":
         motion = None if self.motion is None else self.motion[rows]
-        return EnvelopeFrames(self.envelopes[rows], self.f0[rows], motion)
+        return EnvelopeFrames(self.envelopes[rows], self.f0[rows], motion, self.step)
 
     def with_envelopes(self, envelopes: Floats) -> "EnvelopeFrames":
         return replace(self, envelopes=envelopes)
 
     def transformed(self, linear: Callable[[Floats], Floats]) -> "EnvelopeFrames":
         motion = None if self.motion is None else linear(self.motion)
-        return EnvelopeFrames(linear(self.envelopes), self.f0, motion)
+        return EnvelopeFrames(linear(self.envelopes), self.f0, motion, self.step)
 
     def in_context(self, basis: Floats, offsets: Sequence[int]) -> Floats:
-        """The frames that lie so many steps later, on a basis, [offsets, T, n]."""
+        """The frames that lie so many times 10 ms later, on a basis, [offsets, T, n]."""
         now = self.envelopes @ basis
         if self.motion is None:
-            rows = np.clip(np.add.outer(offsets, np.arange(len(now))), 0, len(now) - 1)
-            return np.asarray(now[rows])
+            places = np.add.outer(np.divide(offsets, self.step), np.arange(len(now)))
+            context = between(now, places.clip(0, len(now) - 1).ravel())
+            return context.reshape(len(offsets), *now.shape)
         motion = self.motion @ basis
         return np.stack([now + abs(steps) / REACH * motion[:, int(steps > 0)] for steps in offsets])
 
@@ -76,8 +80,9 @@ def require_envelopes(envelopes: Floats) -> None:
         raise IvcError("is damaged: its envelopes are out of range; make or copy it again")
 
 
-def speech_level(energy: Floats, voiced: Bools) -> float:
+def speech_level(energy: Floats, voiced: Bools, memory: Memory = ALONE) -> float:
     """The log RMS amplitude of the voiced frames, or of all if hardly any sound is voiced."""
     power = np.exp(2 * energy.astype(float))
-    mostly_noise = power[voiced].sum() <= 0.1 * power.sum()
-    return float(0.5 * np.log(np.mean(power if mostly_noise else power[voiced])))
+    sums = np.array([[power[voiced].sum(), voiced.sum(), power.sum(), len(power)]])
+    own, count, whole, frames = memory.pooled("speech level", sums).sum(axis=0)
+    return float(0.5 * np.log(own / count if own > 0.1 * whole else whole / frames))

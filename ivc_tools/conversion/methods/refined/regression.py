@@ -32,10 +32,9 @@ class Regression:
         """The target's smooth envelopes at the frames' pitch, [T, points]."""
         inputs = _inputs(frames, band, self.mean, pitch_centre)
         posteriors = gaussian_posteriors(inputs[:, :-2], self.centres, _CLUSTER_VARIANCE)
-        output = liftered(frames.envelopes, band)
-        for posterior, matrix in zip(posteriors.T, self.maps, strict=True):
-            output += (posterior[:, None] * inputs) @ matrix
-        return output
+        weighted = (posteriors[:, :, None] * inputs[:, None]).reshape(len(inputs), -1)
+        change = weighted @ self.maps.reshape(weighted.shape[1], -1)
+        return np.asarray(liftered(frames.envelopes, band) + change)
 
 
 def liftered(envelopes: Floats, band: Band) -> Floats:

@@ -1,5 +1,7 @@
 """Giving mapped envelopes back the detail that averaging has cost them."""
 
+from functools import cache
+
 import numpy as np
 
 from ivc_tools.arrays import Floats
@@ -16,7 +18,7 @@ _FORMANT_DETAIL = (8, 10, 60, 80)
 _VALLEYS = 1.0
 # For a target that was heard well, and for one that was largely inferred and so is smoother.
 _PEAKS, _CONTRAST = (0.15, 0.45), (0, 0.1)
-_REACH = 2  # frames on each side over which each change is smoothed
+_REACH = 1  # frames on each side over which each change is smoothed
 
 
 def sharpen(
@@ -24,21 +26,22 @@ def sharpen(
 ) -> EnvelopeFrames:
     """Each frame takes its nearest exemplar's detail. A postfilter then deepens the valleys."""
     nearest = exemplars.nearest(frames, band, pitch_centre)
-    pull = _between(nearest - frames.envelopes, band, _EXEMPLAR_DETAIL)
+    pull = (nearest - frames.envelopes) @ _between(band, _EXEMPLAR_DETAIL)
     pull *= np.interp(band.hertz, _PHONEME_BAND, _PHONEME_SHARES).astype(np.float32)
     pull[~frames.voiced] *= _UNVOICED_SHARE
     envelopes = frames.envelopes + smooth(pull, _REACH)
 
     shape = envelopes - exemplars.mean_vowel
-    ripple = _between(shape, band, _FORMANT_DETAIL)
-    ripple *= np.where(ripple > 0, _PEAKS[inferred], _VALLEYS).astype(np.float32)
+    ripple = shape @ _between(band, _FORMANT_DETAIL)
+    ripple = _VALLEYS * ripple + (_PEAKS[inferred] - _VALLEYS) * ripple.clip(0, np.inf)
     ripple += _CONTRAST[inferred] * band.detail(shape, 1)
     ripple[~frames.voiced] = 0
     return frames.with_envelopes(envelopes + smooth(ripple, _REACH))
 
 
-def _between(envelopes: Floats, band: Band, orders: tuple[int, int, int, int]) -> Floats:
-    """The part within some cepstra, which fades in and out between each two of `orders`."""
+@cache
+def _between(band: Band, orders: tuple[int, int, int, int]) -> Floats:
+    """What keeps the part within some cepstra. It fades in and out between each two of `orders`."""
     cosines = band.cosines(orders[-1])
     shares = np.interp(np.arange(cosines.shape[1]), orders, (0, 1, 1, 0)).astype(np.float32)
-    return np.asarray(envelopes @ ((cosines * shares) @ cosines.T))
+    return np.asarray((cosines * shares) @ cosines.T)

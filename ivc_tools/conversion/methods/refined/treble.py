@@ -10,6 +10,7 @@ import numpy as np
 
 from ivc_tools.arrays import Bools, Floats, Recording
 from ivc_tools.conversion.methods.refined.band import ROLL_OFF
+from ivc_tools.dsp.fourier import power_of
 from ivc_tools.dsp.pitch import FRAME_SHIFT
 from ivc_tools.dsp.stft import hop_length, stft
 from ivc_tools.errors import IvcError
@@ -58,8 +59,8 @@ def _levels(samples: Floats, rate: int, f0: Floats) -> tuple[Floats, Bools]:
     if len(edges) < 3:
         return np.zeros((1, 0)), np.zeros(1, bool)
     hop = hop_length(rate)
-    bins = np.rint(edges * 2 * hop / rate).astype(np.intp)
-    power = np.square(np.abs(stft(samples / np.abs(samples).max(), hop)))
+    power = power_of(stft(samples / np.abs(samples).max(), hop))
+    bins = np.rint(edges * 2 * (power.shape[1] - 1) / rate).astype(np.intp)
     power = np.add.reduceat(power, bins, axis=1)[:, :-1] / np.diff(bins) + 1e-20
     audible = np.flatnonzero(power[:, 0] >= _AUDIBLE * power[:, 0].mean())
     falls = -np.diff(0.5 * np.log(power.mean(axis=0)))
