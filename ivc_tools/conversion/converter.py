@@ -53,8 +53,9 @@ class Converter:
         if not speech.seconds:
             return samples
         method, controls, voice = find_method(mapping.method), self.controls, speech.voice
-        search = mapping.source_pitch.range
-        f0 = track_pitch(voice, rate, search, stride=method.pitch_stride, memory=memory)
+        f0 = track_pitch(
+            voice, rate, mapping.source_pitch.range, stride=method.pitch_stride, memory=memory
+        )
         new_f0 = plan_pitch(f0, (mapping.source_pitch, mapping.target_pitch), controls, memory)
         source = SourceSpeech(voice, rate, f0, new_f0, controls.amount, self._model, memory)
         converted = method.convert(source, mapping.transform)

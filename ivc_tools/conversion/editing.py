@@ -29,7 +29,7 @@ class _Scaling:
 
 
 def edit(speech: SourceSpeech, formant_shift: float) -> Floats:
-    """Voiced cycles are warped with their phase. A filter then does the rest, and the consonants."""
+    """Voiced cycles are warped with their phase. A filter does the rest, and the consonants."""
     if not formant_shift:
         return speech.samples if np.array_equal(speech.f0, speech.new_f0) else speech.at_new_pitch()
     unwarp = _Scaling(2 ** (formant_shift / 12), _TOP * min(speech.rate, RATE) / 2)

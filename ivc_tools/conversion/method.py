@@ -8,6 +8,7 @@ from ivc_tools.arrays import Floats
 from ivc_tools.conversion.enrollment import Enrollment
 from ivc_tools.conversion.prosody import PitchProfile
 from ivc_tools.dsp.memory import ALONE, Memory
+from ivc_tools.dsp.pitch import THOROUGH
 from ivc_tools.dsp.psola import Unwarp, change_pitch
 from ivc_tools.models.model import Model
 
@@ -50,5 +51,5 @@ class Method(Generic[Part, Transform]):
     learn: Callable[[Speaker[Part], Speaker[Part], Model], Transform]
     convert: Callable[[SourceSpeech, Transform], Floats]  # keeps the rate and the length
     converts_with_model: bool = False  # if so, a mapping works only with the model that learnt it
-    pitch_stride: int = 1  # 2 if it can do with F0 at every other frame, which is faster
+    pitch_stride: int = THOROUGH
     label: str = ""  # in figures, if not its name

@@ -5,13 +5,16 @@ the next makes the spacing exact, to a fraction of a sample. A slow drift then s
 train onto the cycles' bursts of energy.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import soxr
+from numpy.lib.stride_tricks import as_strided
 
 from ivc_tools.arrays import Floats
-from ivc_tools.dsp.fourier import fast_size, irfft, rfft
 from ivc_tools.dsp.pitch import FRAME_SHIFT, voiced_runs
-from ivc_tools.dsp.sampling import frames_at, hann, smooth, windows
+from ivc_tools.dsp.runs import Runs
+from ivc_tools.dsp.sampling import frames_at, hann
 
 _RATE = 8000  # the harmonics that are worth aligning lie below 4 kHz
 _SEARCH = 0.12  # of a period: how far a cycle's length may differ from the tracked one
@@ -22,84 +25,127 @@ _DRIFT_CYCLES = 8  # on each side, over which the place of the burst is averaged
 _BLOCK = 128  # cycles at a time
 
 
-def place_marks(samples: Floats, rate: int, f0: Floats, given: float | None = None) -> list[Floats]:
-    """The marks of each voiced stretch, in seconds. Every stretch has at least two.
+class Trains(NamedTuple):
+    """The marks of voiced stretches, at least two to each."""
 
-    A stretch that holds the instant `given` has a mark there.
-    """
-    trains = [train for run in voiced_runs(f0).tolist() if len(train := _integrate(f0, *run)) > 2]
-    if not trains:
-        return []
+    marks: Floats  # in samples
+    runs: Runs
+
+    def periods(self) -> Floats:
+        """From each mark to the one before and the one after, [marks, 2]. An end has only one."""
+        periods = np.empty((len(self.marks), 2), np.float32)
+        periods[1:, 0] = periods[:-1, 1] = self.marks[1:] - self.marks[:-1]
+        periods[self.runs.firsts, 0] = periods[self.runs.firsts, 1]
+        periods[self.runs.lasts, 1] = periods[self.runs.lasts, 0]
+        return periods
+
+    def miss(self, phase: Floats, instant: float | None) -> Floats:
+        """For the run that holds `instant`, how far its phase there is from whole. Others get 0."""
+        misses, (marks, runs) = np.zeros(len(self.runs.lengths)), self
+        if instant is not None:
+            for run in np.flatnonzero(
+                (marks[runs.firsts] < instant) & (instant < marks[runs.lasts])
+            ):
+                own = slice(runs.firsts[run], runs.lasts[run] + 1)
+                misses[run] = (np.interp(instant, marks[own], phase[own]) + 0.5) % 1 - 0.5
+        return misses
+
+
+def cycles_from(marks: Floats, periods: Floats, size: int) -> Floats:
+    """For each sample of `frames_at` those marks, how many cycles it lies from its own."""
+    offsets = np.arange(-size // 2, size // 2, dtype=np.float32).reshape(2, -1)
+    offsets = offsets + (np.rint(marks) - marks).astype(np.float32)[:, None, None]
+    offsets /= periods[:, :, None]
+    return offsets.reshape(len(marks), size)
+
+
+def place_marks(samples: Floats, rate: int, f0: Floats, given: float | None = None) -> Trains:
+    """A stretch that holds the sample `given` has a mark there."""
+    rough, periods, runs = _integrate(f0)
+    if len(rough) == 0:
+        return Trains(rough, runs)
     low = soxr.resample(samples, rate, _RATE, "LQ")
     low /= max(np.abs(low).max(), 1e-20)
-    here = np.rint(np.concatenate([train[:-1] for train in trains]))
-    periods = np.concatenate([train[1:] - train[:-1] for train in trains])
-    for start in range(0, len(here), _BLOCK):
-        some = slice(start, start + _BLOCK)
-        periods[some] = _matched_periods(low, here[some], periods[some])
-    energy, taken, marks = np.square(low), 0, []
-    for train in trains:
-        train[1:] = train[0] + periods[taken : (taken := taken + len(train) - 1)].cumsum()
-        drift = _drift_to_bursts(energy, train)
-        phase = np.arange(len(train)) - drift
-        if given is not None and train[0] < given * _RATE < train[-1]:
-            phase -= _detour(train, phase, given * _RATE)
-        marks.append(np.interp(np.arange(np.ceil(phase[0]), phase[-1]), phase, train) / _RATE)
-    return [train for train in marks if len(train) > 1]
+    blocks = [slice(start, start + _BLOCK) for start in range(0, len(rough), _BLOCK)]
+    periods = np.concatenate([_matched(low, np.rint(rough[x]), periods[x]) for x in blocks])
+    trains = Trains(runs.spread(rough[runs.firsts]) + runs.sums_before(periods), runs)
+    phase = runs.steps - _drift_to_bursts(np.square(low), trains, blocks)
+    if given is not None:
+        phase -= _detour(trains, phase, given * _RATE / rate)
+
+    starts = np.ceil(phase[runs.firsts])
+    counts = (np.ceil(phase[runs.lasts]) - starts).astype(np.intp)
+    apart = 2 * runs.firsts  # so that the phase rises from run to run
+    kept = Runs(counts[counts > 1])
+    wholes = kept.spread((starts + apart)[counts > 1]) + kept.steps
+    marks = np.interp(wholes, phase + runs.spread(apart), trains.marks)
+    return Trains(marks * (rate / _RATE), kept)
 
 
-def _integrate(f0: Floats, first: int, last: int) -> Floats:
-    """Marks one tracked period apart which cover a run, in samples."""
-    cycles = np.zeros(last - first + 1)
-    cycles[1:] = f0[first:last].cumsum(dtype=float) * FRAME_SHIFT
-    frames = np.interp(np.arange(int(cycles[-1]) + 2), cycles, np.arange(first - 0.5, last))
-    marks = frames * (FRAME_SHIFT * _RATE)
-    marks[-1] = marks[-2] + _RATE / f0[last - 1]
-    return marks
+def _integrate(f0: Floats) -> tuple[Floats, Floats, Runs]:
+    """Marks one tracked period apart which cover each run, in samples, and those periods."""
+    cycles = np.append(0, np.where(f0 > 0, f0.astype(float) * FRAME_SHIFT, 1).cumsum())
+    edges = voiced_runs(f0)
+    counts = (cycles[edges[:, 1]] - cycles[edges[:, 0]]).astype(np.intp) + 2
+    (firsts, ends), runs = edges[counts > 2].T, Runs(counts[counts > 2])
+    frames = np.interp(runs.spread(cycles[firsts]) + runs.steps, cycles, np.arange(len(cycles)))
+    marks = (frames - 0.5) * (FRAME_SHIFT * _RATE)
+    periods = np.roll(marks, -1) - marks
+    periods[runs.lasts - 1] = periods[runs.lasts] = _RATE / f0[ends - 1]
+    return marks, periods, runs
 
 
-def _matched_periods(signal: Floats, here: Floats, periods: Floats) -> Floats:
+def _matched(signal: Floats, here: Floats, periods: Floats) -> Floats:
     """The lag at which the cycle around each mark is most like the next."""
     step, scale = np.rint(periods), periods.astype(np.float32)[:, None]
-    reach = int(_SEARCH * periods.max()) + 2
-    size = fast_size(2 * (periods.max() + reach))
-    # The cycle lies `reach` early in its frame, so that the lags count from zero.
-    window = hann(np.arange(reach - size // 2, reach + size // 2, dtype=np.float32) / scale)
-    frames, following = frames_at(signal, here + reach, size), frames_at(signal, here + step, size)
-    this, lags = frames * window, np.arange(-reach, reach + 1)
-    cross = irfft(rfft(this).conj() * rfft(following))[:, : len(lags)]
-    power = irfft(rfft(window).conj() * rfft(np.square(following)))
-    power = power[:, : len(lags)] + 1e-4 * power.max(axis=1, keepdims=True)
-    own = np.vecdot(this, frames)[:, None] / size**0.5
-    likeness = cross / np.sqrt(power * own + 1e-20)  # (cycles, lags)
+    half, reach = int(periods.max()) + 1, int(_SEARCH * periods.max()) + 2
+    lags, window = np.arange(-reach, reach + 1), hann(np.arange(-half, half, dtype="f") / scale)
+    this = frames_at(signal, here, 2 * half)
+    following = frames_at(signal, here + step, 2 * (half + reach))
+
+    def at_lags(weights: Floats, rows: Floats) -> Floats:
+        shifted = as_strided(rows, (len(rows), len(lags), 2 * half), (*rows.strides, rows.itemsize))
+        return np.asarray(np.vecdot(shifted, weights[:, None]))
+
+    power, windowed = at_lags(window, np.square(following)), this * window
+    power += 1e-4 * power.max(axis=1, keepdims=True)
+    power *= np.vecdot(windowed, this)[:, None]
+    likeness = at_lags(windowed, following) / np.sqrt(power + 1e-20)  # (cycles, lags)
 
     stray = (lags[1:-1] + (step - periods)[:, None]) / (_SEARCH * scale)
     scores = np.where(abs(stray) <= 1, likeness[:, 1:-1] - _STRAY_COST * stray**2, -np.inf)
-    best = scores.argmax(axis=1)
-    a, b, c = windows(likeness.ravel(), 3)[best + len(lags) * np.arange(len(best))].T
-    vertex = np.clip(0.5 * (a - c) / np.minimum(a - 2 * b + c, -1e-9), -0.5, 0.5)
-    return periods + np.interp(b, _TRUST, (0, 1)) * (step + lags[best + 1] + vertex - periods)
+    best = 1 + scores.argmax(axis=1)
+    a, b, c = likeness[np.arange(len(best)), best + np.arange(-1, 2)[:, None]]
+    vertex = (0.5 * (a - c) / np.minimum(a - 2 * b + c, -1e-9)).clip(-0.5, 0.5)
+    trust = np.interp(b, _TRUST, (0, 1))
+    return np.asarray(periods + trust * (step + lags[best] + vertex - periods))
 
 
-def _drift_to_bursts(energy: Floats, train: Floats) -> Floats:
+def _drift_to_bursts(energy: Floats, trains: Trains, blocks: list[slice]) -> Floats:
     """The cycles from each mark to the circular mean of the energy in those around it."""
-    first, last = max(int(train[0]), 0), min(int(train[-1]), len(energy))
-    cycles = np.interp(np.arange(first, last, dtype=float), train, np.arange(len(train)))
-    nearest = np.rint(cycles)
-    angle, weight = (cycles - nearest).astype(np.float32) * (2 * np.pi), energy[first:last]
-    parts = np.zeros((3, len(cycles) + 1), np.float32)
-    parts[:, :-1] = weight * np.cos(angle), weight * np.sin(angle), weight
-    starts = nearest.searchsorted(np.arange(len(train)))
-    real, imaginary, total = np.add.reduceat(parts, starts, axis=1)
-    bursts = smooth((real + 1j * imaginary) / np.sqrt(total + 1e-20), _DRIFT_CYCLES)
-    turns = np.angle(bursts[1:] * bursts[:-1].conj()) / (2 * np.pi)
-    drift = np.zeros(len(train))
-    drift[1:] = turns.clip(-_FASTEST_DRIFT, _FASTEST_DRIFT).cumsum()
-    return np.asarray(drift + np.angle(bursts @ np.exp(-2j * np.pi * drift)) / (2 * np.pi))
+    (marks, runs), periods = trains, trains.periods()
+    limits = np.full((2, len(marks), 1), np.float32(0.5))  # of each one's part, before and after
+    limits[0, runs.firsts] = limits[1, runs.lasts] = 0
+    bursts = np.empty(len(marks), complex)
+    for some in blocks:
+        size = 2 * (int(periods[some].max()) // 2 + 2)
+        cycles, weights = (
+            cycles_from(marks[some], periods[some], size),
+            frames_at(energy, marks[some], size),
+        )
+        weights *= (-limits[0, some] <= cycles) & (cycles < limits[1, some])
+        cycles *= np.float32(2 * np.pi)
+        bursts[some] = np.vecdot(weights, np.cos(cycles)) + 1j * np.vecdot(weights, np.sin(cycles))
+        bursts[some] /= np.sqrt(weights.sum(axis=1) + 1e-20)
+    bursts = runs.smooth(bursts, _DRIFT_CYCLES)
+    turns = np.angle(np.roll(bursts, -1) * bursts.conj()) / (2 * np.pi)
+    drift = runs.sums_before(turns.clip(-_FASTEST_DRIFT, _FASTEST_DRIFT))
+    left = np.add.reduceat(bursts * np.exp(-2j * np.pi * drift), runs.firsts)
+    return np.asarray(drift + runs.spread(np.angle(left) / (2 * np.pi)))
 
 
-def _detour(train: Floats, phase: Floats, instant: float) -> Floats:
+def _detour(trains: Trains, phase: Floats, instant: float) -> Floats:
     """What to take from the phase so that it is whole at `instant`. It dies away after that."""
-    miss = (np.interp(instant, train, phase) + 0.5) % 1 - 0.5
-    room = _FASTEST_DRIFT * np.maximum(np.arange(len(train)) - train.searchsorted(instant), 0)
-    return np.asarray(miss - np.clip(miss, -room, room))
+    miss = trains.runs.spread(trains.miss(phase, instant))
+    room = _FASTEST_DRIFT * trains.runs.sums_before(1.0 * (trains.marks > instant))
+    return np.asarray(miss - miss.clip(-room, room))

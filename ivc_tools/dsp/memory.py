@@ -27,11 +27,11 @@ class Memory:
         """Frames `shift` seconds apart, after `count` that came before. Zeros came before all."""
         return frames
 
-    def instant(self, name: str) -> float | None:
-        """The instant that the block before handed on, in seconds from this one's start."""
+    def instant(self, name: str, rate: int) -> float | None:
+        """The instant that the block before handed on, in samples from this one's start."""
         return None
 
-    def hand_on(self, name: str, instants: Floats) -> None:
+    def hand_on(self, name: str, instants: Floats, rate: int) -> None:
         """Keep the one of these that is nearest to where the next block takes over."""
 
     def apart(self, name: str) -> "Memory":
@@ -66,14 +66,13 @@ class StreamMemory(Memory):
         self._kept[self.scope + name] = joined[: len(earlier) + last - first][-len(earlier) :]
         return joined[-count - len(frames) :]
 
-    def instant(self, name: str) -> float | None:
+    def instant(self, name: str, rate: int) -> float | None:
         kept = self._kept.get(self.scope + name)
-        return None if kept is None else float(kept[0] - self.start)
+        return None if kept is None else float(kept[0] - self.start) * rate
 
-    def hand_on(self, name: str, instants: Floats) -> None:
-        self._kept[self.scope + name] = (
-            self.start + instants[[abs(instants - self.core[1]).argmin()]]
-        )
+    def hand_on(self, name: str, instants: Floats, rate: int) -> None:
+        nearest = abs(instants - self.core[1] * rate).argmin()
+        self._kept[self.scope + name] = self.start + instants[[nearest]] / rate
 
     def apart(self, name: str) -> Memory:
         return replace(self, scope=f"{self.scope}{name}: ")

@@ -20,6 +20,11 @@ _BLOCK = 256  # frames at a time: memory stays flat and in cache
 _CANDIDATES = 5
 _CORNER = 900.0  # Hz; higher harmonics lose their likeness when the pitch moves
 _LOWEST_HARMONICS, _THIN = 220.0, 0.04  # Hz, and their share of the amplitude
+# Strides of the search. The frames between are searched only where the others leave a doubt.
+THOROUGH, QUICK = 1, 3
+_PLAINLY_VOICED, _PLAINLY_UNVOICED = 0.2, -0.1  # by the best candidate's score
+_SMOOTH = 0.07  # octaves: the most that such a candidate moves
+_HOPELESS = 1.2  # a frame that needs this correlation to be voiced is not searched at all
 
 # Scores of the search, in units of correlation.
 _VOICING_THRESHOLD = 0.5
@@ -31,7 +36,6 @@ _JUMP_COST = 1.2  # an octave between neighbouring frames
 _SWITCH_COST = 0.5  # between voiced and unvoiced
 _QUIET_DB = -28.0  # below the loud frames: from here down, voicing needs ever more evidence
 _QUIET_COST = 0.04  # a decibel
-_HOPELESS = 1.2  # a frame that needs this much is not searched
 _SHORTEST_RUN = 4  # frames
 _STEADY_FRAMES, _STEADY = 13, 0.004  # no voice keeps its pitch so close for so long
 
@@ -61,13 +65,12 @@ def track_pitch(
     f0_range: tuple[float, float] | None = None,
     *,
     loud_only: bool = False,
-    stride: int = 1,
+    stride: int = QUICK,
     memory: Memory = ALONE,
 ) -> Floats:
     """F0 in Hz for each frame, and 0 where there is none.
 
-    Above the speaker's usual range, it takes a clearer and louder period to be believed. With a
-    `stride` of 2, every other frame is searched, and the rest lie between them.
+    Above the speaker's usual range, it takes a clearer and louder period to be believed.
     """
     floor, ceiling = f0_range or WIDE_RANGE
     frames = count_frames(len(samples), rate)
@@ -79,25 +82,27 @@ def track_pitch(
     size, lead = fast_size(width + 2 * longest), width // 2 + longest
     band = _voice_band((samples - samples.mean()) / scale, rate, floor)
     band = stretch_of(band, -lead, _HOP * (frames - 1) + size - lead)
-    segments = windows(band, size, stride * _HOP)
-    powers = windows(_powers(band, width), 2 * longest + 1, stride * _HOP)[: len(segments)]
+    segments = windows(band, size, _HOP)
+    powers = windows(_powers(band, width), 2 * longest + 1, _HOP)[:frames]
 
     energy = scale**2 * (powers[:, longest].astype(float) + 1e-16)
     level = 10 * np.log10(energy / _loud_level(memory.pooled("loudness", energy)) + 1e-12)
     unvoiced = _VOICING_THRESHOLD + _QUIET_COST * np.maximum(_QUIET_DB - level, 0)
 
-    frequency = np.full((_CANDIDATES, len(level)), floor, np.float32)
+    frequency = np.full((_CANDIDATES, frames), floor, np.float32)
     strength = np.full_like(frequency, -np.inf)
-    searched = np.flatnonzero(unvoiced < _HOPELESS)
-    for start in range(0, len(searched), _BLOCK):
-        some = searched[start : start + _BLOCK]
-        correlation = _correlate(segments[some], powers[some], _taper(width))
-        frequency[:, some], strength[:, some] = _pick_peaks(
-            correlation, level[some], floor, ceiling
-        )
-    f0 = _best_path(frequency, stride * (strength - unvoiced.astype(np.float32)))
-    if stride > 1:
-        f0, level = _fill_in(f0, frames), level.repeat(stride)[:frames]
+
+    def search(chosen: Bools) -> None:
+        hopeful = np.flatnonzero(chosen & (unvoiced < _HOPELESS))
+        for some in (hopeful[at : at + _BLOCK] for at in range(0, len(hopeful), _BLOCK)):
+            correlation = _correlate(segments[some], powers[some], _taper(width))
+            frequency[:, some], scores = _pick_peaks(correlation, level[some], floor, ceiling)
+            strength[:, some] = scores - unvoiced[some]
+
+    search(coarse := np.arange(frames) % stride == 0)
+    doubtful = _doubtful(frequency[0, coarse], strength[0, coarse]).repeat(stride)[:frames]
+    search(doubtful & ~coarse)
+    f0 = _track_through(np.flatnonzero(coarse | doubtful), frequency, strength)
 
     for first, last in voiced_runs(f0 * _unwavering(f0)).tolist():
         if level[first:last].max() < _BEHIND_DB:
@@ -199,12 +204,20 @@ def _pick_peaks(
     return frequencies.take(best), scores.take(best)
 
 
-def _fill_in(f0: Floats, frames: int) -> Floats:
-    """From every other frame. One beside a voiced frame is voiced."""
-    filled = np.append(f0.repeat(2), np.float32(0))
-    before, after = filled[:-1:2], filled[2::2]
-    filled[1::2] = (before + after) / np.maximum(np.sign(before) + np.sign(after), 1)
-    return filled[:frames]
+def _doubtful(frequency: Floats, strength: Floats) -> Bools:
+    """From each frame's best candidate: whether anything may happen before the next frame."""
+    voiced, unvoiced = strength > _PLAINLY_VOICED, strength < _PLAINLY_UNVOICED
+    smooth = voiced[:-1] & voiced[1:] & (abs(np.log2(frequency[1:] / frequency[:-1])) < _SMOOTH)
+    return np.append(~(smooth | unvoiced[:-1] & unvoiced[1:]), True)
+
+
+def _track_through(searched: Ints, frequency: Floats, strength: Floats) -> Floats:
+    """F0 at every frame. One that was searched also stands for those beside it that were not."""
+    steps = np.append(1, searched[1:] - searched[:-1])
+    weights = (steps + np.append(steps[1:], 1)).astype(np.float32) / 2
+    path = _best_path(frequency[:, searched], weights * strength[:, searched])
+    f0 = np.interp(np.arange(frequency.shape[1]), searched, np.where(path > 0, path, np.nan))
+    return np.fmax(f0, 0).astype(np.float32)
 
 
 def _unwavering(f0: Floats) -> Bools:

@@ -14,17 +14,18 @@ import numpy as np
 
 from ivc_tools.arrays import Floats, Ints, Spectra
 from ivc_tools.dsp.fourier import fast_size, irfft, rfft
-from ivc_tools.dsp.marks import place_marks
+from ivc_tools.dsp.marks import Trains, cycles_from, place_marks
 from ivc_tools.dsp.memory import ALONE, Memory
 from ivc_tools.dsp.pitch import FRAME_SHIFT
-from ivc_tools.dsp.sampling import add_frames, frames_at, hann, smooth, windows
+from ivc_tools.dsp.runs import Runs
+from ivc_tools.dsp.sampling import add_frames, frames_at, hann, windows
 
 Unwarp = Callable[[Floats], Floats]
 """For each frequency of the output, the frequency of the input that it comes from."""
 
 _RATIO_REACH = 2  # cycles on each side over which the pitch ratio is smoothed
 _BLOCK = 96  # new cycles at a time
-_ROOM = 2.8  # of the longest periods in a transform: a grain takes two, and a warp spreads it
+_ROOM = 2.2  # of the longest periods in a transform: a grain takes two, and a warp spreads it
 _FRACTIONS = 64  # of a sample, to which a grain is placed
 
 
@@ -32,7 +33,7 @@ class _Cycles(NamedTuple):
     """The old cycles of all voiced runs, and the new ones. Times are in samples."""
 
     marks: Floats  # [old]
-    reaches: Floats  # to the marks before and after, [old, 2]
+    periods: Floats  # [old, 2]
     new_marks: Floats  # [new]
     sources: Ints  # the old cycle before each
     weights: Floats  # of that one and the next, [new, 2]
@@ -53,63 +54,55 @@ def change_pitch(
     The marks are placed on `guide`, when `samples` is a residual of that speech.
     """
     voiced = np.flatnonzero((f0 > 0) & (new_f0 > 0))
-    trains = place_marks(samples if guide is None else guide, rate, f0, memory.instant("old mark"))
-    output = np.array(samples, np.float32)
-    if not trains or len(voiced) == 0:
-        return output
-    ratios = voiced * FRAME_SHIFT, new_f0[voiced] / f0[voiced].astype(float)
-    cycles = _plan(trains, rate, ratios, memory.instant("new mark"))
-    memory.hand_on("old mark", cycles.marks / rate)
-    memory.hand_on("new mark", cycles.new_marks / rate)
-    for train in trains:
-        _take_out(output, samples, train * rate)
+    old_mark, new_mark = memory.instant("old mark", rate), memory.instant("new mark", rate)
+    trains = place_marks(samples if guide is None else guide, rate, f0, old_mark)
+    if len(trains.marks) == 0 or len(voiced) == 0:
+        return np.array(samples, np.float32)
+    ratios = voiced * (FRAME_SHIFT * rate), new_f0[voiced] / f0[voiced].astype(float)
+    cycles = _respace(trains, ratios, new_mark)
+    memory.hand_on("old mark", cycles.marks, rate)
+    memory.hand_on("new mark", cycles.new_marks, rate)
+    output = _outside(trains.runs, cycles, len(samples))
+    output *= samples
     for start in range(0, len(cycles.sources), _BLOCK):
         _add_cycles(output, samples, rate, cycles, slice(start, start + _BLOCK), unwarp)
     return output
 
 
-def _plan(
-    trains: list[Floats], rate: int, ratios: tuple[Floats, Floats], given: float | None
-) -> _Cycles:
-    """`ratios` are instants, and the pitch ratio at each. A new mark falls at `given`, if it can."""
-    places, gains, reaches, count = [], [], [], 0
-    for train in trains:
-        ratio = smooth(np.interp((train[:-1] + train[1:]) / 2, *ratios), _RATIO_REACH)
-        place = _respace(train, ratio, given)
-        before = np.minimum(place.astype(np.intp), len(ratio) - 1)
-        places.append((count + before, place - before))
-        gains.append(ratio[before] ** -0.5)  # keeps the power
-        periods = train[1:] - train[:-1]
-        reaches.append(np.concatenate([periods[:1], periods.repeat(2), periods[-1:]]))
-        count += len(train)
-    marks, reach = rate * np.concatenate(trains), rate * np.concatenate(reaches).reshape(-1, 2)
-    sources, shares = map(np.concatenate, zip(*places, strict=True))
-    weights = np.column_stack([1 - shares, shares]) * np.concatenate(gains)[:, None]
-    new_marks = marks[sources] + shares * reach[sources, 1]
-    return _Cycles(marks, reach.astype(np.float32), new_marks, sources, weights.astype(np.float32))
+def _respace(trains: Trains, ratios: tuple[Floats, Floats], given: float | None) -> _Cycles:
+    """Place the new marks. A run's first and last stay, and one falls at `given` if it can.
+
+    `ratios` are instants, and the ratio of the new pitch to the old at each.
+    """
+    (marks, runs), periods = trains, trains.periods()
+    ratio, inner = np.ones(len(marks)), runs.steps < runs.spread(runs.lengths - 1)
+    middles = (marks + periods[:, 1] / 2)[inner]
+    ratio[inner] = Runs(runs.lengths - 1).smooth(np.interp(middles, *ratios), _RATIO_REACH)
+    phase = ratio.cumsum() - ratio  # in new cycles, at each old mark
+    firsts, lasts = phase[runs.firsts], phase[runs.lasts]
+    starts = firsts + trains.miss(phase - runs.spread(firsts), given)
+    new = Runs(np.maximum(np.rint(lasts - starts), 1).astype(np.intp) + 1)
+    wholes = new.spread(starts) + new.steps
+    wholes[new.firsts], wholes[new.lasts] = firsts, lasts
+
+    places = np.interp(wholes, phase, np.arange(len(marks)))
+    sources = np.minimum(places, new.spread(runs.lasts - 1)).astype(np.intp)
+    shares = places - sources
+    weights = np.stack([1 - shares, shares]) / np.sqrt(ratio[sources])  # which keeps the power
+    new_marks = marks[sources] + shares * periods[sources, 1]
+    return _Cycles(marks, periods, new_marks, sources, weights.T.astype(np.float32))
 
 
-def _respace(train: Floats, ratio: Floats, given: float | None) -> Floats:
-    """Where the new marks fall, counted in old cycles. The first and the last mark stay."""
-    phase = np.zeros(len(train))
-    phase[1:] = ratio.cumsum()
-    miss = 0.0
-    if given is not None and train[0] < given < train[-1]:
-        miss = (float(np.interp(given, train, phase)) + 0.5) % 1 - 0.5
-    steps = miss + np.arange(max(round(phase[-1] - miss), 1) + 1)
-    steps[0], steps[-1] = 0, phase[-1]
-    return np.asarray(np.interp(steps, phase, np.arange(len(phase))))
-
-
-def _take_out(output: Floats, samples: Floats, marks: Floats) -> None:
-    """Subtract what a run's windows hold: all between the marks, and a slope at each end."""
-    rise, fall = marks[1] - marks[0], marks[-1] - marks[-2]
-    edges = np.ceil([marks[0] - rise, marks[0], marks[-1], marks[-1] + fall])
-    start, first, last, stop = edges.clip(0, len(samples)).astype(np.intp).tolist()
-    share = np.ones(stop - start, np.float32)
-    share[: first - start] = hann((np.arange(start, first) - marks[0]) / rise)
-    share[last - start :] = hann((np.arange(last, stop) - marks[-1]) / fall)
-    output[start:stop] -= share * samples[start:stop]
+def _outside(runs: Runs, cycles: _Cycles, length: int) -> Floats:
+    """The share of each sample that is in no grain: none within a run, and a slope at each end."""
+    shares, ends = np.ones(length, np.float32), np.column_stack([runs.firsts, runs.lasts])
+    for first, last in np.ceil(cycles.marks[ends]).clip(0).astype(np.intp).tolist():
+        shares[first:last] -= 1
+    marks, periods = cycles.marks[ends.ravel()], cycles.periods[ends.ravel()]
+    away = cycles_from(marks, periods, 2 * (int(periods.max()) + 2))
+    beyond = (away < 0) == np.resize([True, False], (len(marks), 1))
+    add_frames(shares, marks, -hann(away) * beyond)
+    return shares
 
 
 def _add_cycles(
@@ -117,7 +110,7 @@ def _add_cycles(
 ) -> None:
     sources, new_marks = cycles.sources[some], cycles.new_marks[some]
     old = slice(sources[0], sources[-1] + 2)
-    spectra = _grain_spectra(samples, cycles.marks[old], cycles.reaches[old])
+    spectra = _grain_spectra(samples, cycles.marks[old], cycles.periods[old])
     if unwarp:
         below, share = _warp(spectra.shape[1], rate, unwarp)
         lower = spectra.take(below, axis=1)
@@ -128,19 +121,15 @@ def _add_cycles(
     add_frames(output, new_marks, irfft(blend))
 
 
-def _grain_spectra(samples: Floats, marks: Floats, reaches: Floats) -> Spectra:
+def _grain_spectra(samples: Floats, marks: Floats, periods: Floats) -> Spectra:
     """The two windowed cycles around each mark, with the mark at time zero, [marks, bins]."""
-    span, size = int(reaches.max()) + 2, fast_size(_ROOM * (reaches.max() + 2))
-    early = (np.rint(marks) - marks).astype(np.float32)
-    offsets = np.arange(-span, span, dtype=np.float32).reshape(2, span) + early[:, None, None]
-    offsets /= reaches[:, :, None]
-    grains = np.zeros((len(marks), size), np.float32)
-    middle = grains[:, size // 2 - span : size // 2 + span]
-    np.multiply(
-        frames_at(samples, marks, 2 * span), hann(offsets).reshape(middle.shape), out=middle
-    )
+    span = int(periods.max()) + 2
+    grains = np.zeros((len(marks), size := fast_size(_ROOM * span)), np.float32)
+    window = hann(cycles_from(marks, periods, 2 * span))
+    middle = slice(size // 2 - span, size // 2 + span)
+    np.multiply(frames_at(samples, marks, 2 * span), window, out=grains[:, middle])
     spectra = rfft(grains)
-    spectra *= _delays(spectra.shape[1], early)
+    spectra *= _delays(spectra.shape[1], np.rint(marks) - marks)
     return spectra
 
 

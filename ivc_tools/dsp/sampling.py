@@ -64,20 +64,21 @@ def hann(distance: Floats) -> Floats:
 
 def smooth(values: Floats, reach: int) -> Floats:
     """A Hann-weighted mean over `reach` rows on each side, with the end rows held."""
-    weights = _smoothing_weights(reach)
+    weights = smoothing_weights(reach)
     held = values.take(np.arange(-reach, len(values) + reach), axis=0, mode="clip")
     return np.asarray(np.einsum("tk...,k->t...", windows(held, len(weights)), weights))
 
 
 @cache
-def _smoothing_weights(reach: int) -> Floats:
+def smoothing_weights(reach: int) -> Floats:
     weights = hann(np.arange(-reach, reach + 1) / (reach + 1))
     return np.asarray(weights / weights.sum())
 
 
 def percentile(rows: Floats, percent: float) -> Floats:
     """Of each column, as `np.percentile` gives it, but in a fifth of the time on a few rows."""
-    return between(np.sort(rows, axis=0), np.array([percent / 100 * (len(rows) - 1)]))[0]
+    place = np.array([percent / 100 * (len(rows) - 1)])
+    return np.asarray(between(np.sort(rows, axis=0), place)[0])
 
 
 def interpolation(known: Floats, wanted: Floats) -> Floats:

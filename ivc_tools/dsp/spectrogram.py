@@ -23,7 +23,7 @@ class Spectrogram:
     def at_frames(self, f0: Floats) -> Floats:
         """A pitch track's value at each frame, [T]."""
         places = np.arange(len(self._spectra)) * (self._hop / (self._rate * FRAME_SHIFT))
-        return f0.take(np.rint(places).astype(np.intp), mode="clip")
+        return np.asarray(f0.take(np.rint(places).astype(np.intp), mode="clip"))
 
     def envelopes(self, pitch: Floats) -> Floats:
         """As `measure_envelopes` would find them, but for a constant, [T, GRID]."""
@@ -32,6 +32,5 @@ class Spectrogram:
     def filtered(self, gains: Floats, hertz: Floats) -> Floats:
         """The samples, with zero phase and those linear gains, [T, hertz]."""
         bins = self.step * np.arange(self._spectra.shape[1])
-        parts = gains @ interpolation(hertz, bins.repeat(2))  # for the real and the imaginary part
-        parts *= self._spectra.view(np.float32)
-        return istft(parts.view(np.complex64), self._hop, self._length)
+        spectra = self._spectra * (gains @ interpolation(hertz, bins))
+        return istft(spectra, self._hop, self._length)

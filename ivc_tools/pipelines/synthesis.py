@@ -7,7 +7,7 @@ from ivc_tools.dsp.front_end import FrontEnd
 from ivc_tools.dsp.limiter import as_loud_as
 from ivc_tools.dsp.mfcc import extract_mfcc
 from ivc_tools.dsp.mfcc_ar import resynthesise
-from ivc_tools.dsp.pitch import track_pitch
+from ivc_tools.dsp.pitch import THOROUGH, track_pitch
 from ivc_tools.errors import blaming
 from ivc_tools.io.audio.encoding import write_converted
 from ivc_tools.io.datadir.utterances import Utterance, Utterances
@@ -36,7 +36,7 @@ def synthesise_table(
         mfcc = extract_mfcc(samples, rate, front_end)
         pitch = None
         if pitches:
-            f0 = track_pitch(*isolate((samples, rate)), pitches[0].range)
+            f0 = track_pitch(*isolate((samples, rate)), pitches[0].range, stride=THOROUGH)
             pitch = f0, plan_pitch(f0, pitches, Controls())
         with blaming(f"{features.table.name}: key '{utterance.key}'"):
             speech = resynthesise(samples, rate, mfcc, new_mfcc, front_end, pitch, warp)

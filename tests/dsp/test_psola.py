@@ -20,8 +20,9 @@ def harmonics(samples, f0, rate=16000):
 
 def test_marks_find_the_pulses_between_samples_although_the_track_is_off():
     samples, f0 = vowel(123.4)
-    (marks,) = place_marks(samples, 16000, 1.03 * f0)
-    cycles = marks[10:-10] * 123.4
+    marks, runs = place_marks(samples, 16000, 1.03 * f0)
+    assert len(runs.lengths) == 1
+    cycles = marks[10:-10] * 123.4 / 16000
     np.testing.assert_allclose(np.diff(cycles), 1, atol=0.002)
     assert np.abs(cycles - np.rint(cycles)).max() < 0.02
 

@@ -7,6 +7,7 @@ from ivc_tools.conversion.method import Method
 from ivc_tools.conversion.methods.refined.envelope_map import EnvelopeMap, learn
 from ivc_tools.conversion.methods.refined.speaker import SpeakerEnvelopes, enroll
 from ivc_tools.conversion.methods.refined.synthesis import convert
+from ivc_tools.dsp.pitch import QUICK
 
 METHOD = Method(
     SpeakerEnvelopes,
@@ -14,6 +15,6 @@ METHOD = Method(
     enroll,
     learn,
     convert,
-    pitch_stride=2,
+    pitch_stride=QUICK,
     label="Refined (optimises the long-term spectrum)",
 )

@@ -1,11 +1,12 @@
 """Drawing predicted envelopes toward the target's nearest frames."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
 
-from ivc_tools.arrays import Floats
+from ivc_tools.arrays import Bools, Floats
 from ivc_tools.conversion.methods.refined.band import Band
 from ivc_tools.conversion.methods.refined.estimators import Search, to_odds
 from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames, subsample
@@ -37,8 +38,7 @@ class Exemplars:
 
     def apply(self, frames: EnvelopeFrames, band: Band, pitch_centre: float) -> EnvelopeFrames:
         keys = search_keys(frames, band, pitch_centre)
-        sums = np.concatenate([to_odds(x) @ self._counted for x in self._kernels.scores(keys)])
-        pull = sums[:, :-1] / sums[:, -1:] - frames.envelopes
+        pull = _by_voicing([each.mean for each in self._kinds], keys) - frames.envelopes
         length = np.linalg.norm(pull @ band.cosines(_ORDER), axis=1)
         share = np.interp(band.energy(frames.envelopes), _VOWEL_ENERGY, (_CONSONANT_SHARE, 1))
         share = np.where(frames.voiced, share, _CONSONANT_SHARE)
@@ -50,25 +50,50 @@ class Exemplars:
     def nearest(self, frames: EnvelopeFrames, band: Band, pitch_centre: float) -> Floats:
         """For each frame, the one heard exemplar that is most like it, but for its detail."""
         keys = _coarse(search_keys(frames, band, pitch_centre))
-        return np.asarray(self.envelopes[self._heard.closest(keys)])
+        return _by_voicing([each.closest for each in self._heard_kinds], keys)
 
     @cached_property
     def mean_vowel(self) -> Floats:
-        voiced = self.keys[:, -2] > 0
+        voiced = _voiced(self.keys)
         return np.asarray(self.envelopes[voiced].sum(axis=0) / max(int(voiced.sum()), 1))
 
     @cached_property
-    def _kernels(self) -> Search:
-        return Search(self.keys, _VARIANCE)
+    def _kinds(self) -> list["_Kind"]:
+        return _split(self.keys, self.envelopes)
 
     @cached_property
-    def _counted(self) -> Floats:
-        """With a last column of ones, which sums the odds."""
-        return np.insert(self.envelopes, self.envelopes.shape[1], 1, axis=1)
+    def _heard_kinds(self) -> list["_Kind"]:
+        return _split(_coarse(self.keys[: self.heard]), self.envelopes[: self.heard])
 
-    @cached_property
-    def _heard(self) -> Search:
-        return Search(_coarse(self.keys[: self.heard]))
+
+class _Kind:
+    """The unvoiced exemplars, or the voiced ones. A frame is compared only with its own kind."""
+
+    def __init__(self, keys: Floats, envelopes: Floats) -> None:
+        self._search = Search(keys, _VARIANCE)
+        self._counted = np.insert(envelopes, envelopes.shape[1], 1, axis=1)  # to sum the odds too
+
+    def mean(self, keys: Floats) -> Floats:
+        sums = np.concatenate([to_odds(x) @ self._counted for x in self._search.scores(keys)])
+        return np.asarray(sums[:, :-1] / sums[:, -1:])
+
+    def closest(self, keys: Floats) -> Floats:
+        return self._counted[self._search.closest(keys), :-1]
+
+
+def _split(keys: Floats, envelopes: Floats) -> list[_Kind]:
+    kinds = (rows if rows.any() else ~rows for rows in (~_voiced(keys), _voiced(keys)))
+    return [_Kind(keys[rows], envelopes[rows]) for rows in kinds]
+
+
+def _by_voicing(searches: list[Callable[[Floats], Floats]], keys: Floats) -> Floats:
+    kinds = [np.flatnonzero(_voiced(keys) == voiced) for voiced in (False, True)]
+    found = [search(keys[rows]) for search, rows in zip(searches, kinds, strict=True) if len(rows)]
+    return np.concatenate(found)[np.concatenate(kinds).argsort()]
+
+
+def _voiced(keys: Floats) -> Bools:
+    return keys[:, -2] > 0
 
 
 def collect_exemplars(
@@ -97,6 +122,6 @@ def _coarse(keys: Floats) -> Floats:
     """From `search_keys`, the first few cepstra of each frame, all of one weight."""
     order = (keys.shape[1] - 2) // len(_CONTEXT)
     kept = round(order * _COARSE_ORDER / _ORDER)
-    plain = np.append(np.float32(1), 1 / _lifter(order)[1:kept])
+    plain = np.append(1, 1 / _lifter(order)[1:kept]).astype(np.float32)
     cepstra = (keys[:, n * order :][:, :kept] * plain / x for n, x in enumerate(_CONTEXT.values()))
     return np.hstack([*cepstra, keys[:, -2:]])

@@ -6,7 +6,12 @@ import numpy as np
 
 from ivc_tools.arrays import Floats, Ints
 from ivc_tools.conversion.methods.refined.band import Band
-from ivc_tools.conversion.methods.refined.estimators import gaussian_posteriors, kmeans, ridge
+from ivc_tools.conversion.methods.refined.estimators import (
+    BLOCK,
+    gaussian_posteriors,
+    kmeans,
+    ridge,
+)
 from ivc_tools.conversion.methods.refined.frames import REACH, EnvelopeFrames
 
 _ORDER = 20  # cepstra that are mapped; finer detail is the source's own, and keeps it natural
@@ -32,9 +37,12 @@ class Regression:
         """The target's smooth envelopes at the frames' pitch, [T, points]."""
         inputs = _inputs(frames, band, self.mean, pitch_centre)
         posteriors = gaussian_posteriors(inputs[:, :-2], self.centres, _CLUSTER_VARIANCE)
-        weighted = (posteriors[:, :, None] * inputs[:, None]).reshape(len(inputs), -1)
-        change = weighted @ self.maps.reshape(weighted.shape[1], -1)
-        return np.asarray(liftered(frames.envelopes, band) + change)
+        output, maps = liftered(frames.envelopes, band), self.maps.reshape(-1, len(self.mean))
+        for start in range(0, len(output), BLOCK):
+            some = slice(start, start + BLOCK)
+            weighted = np.einsum("tk,ti->tki", posteriors[some], inputs[some])
+            output[some] += weighted.reshape(-1, len(maps)) @ maps
+        return output
 
 
 def liftered(envelopes: Floats, band: Band) -> Floats:

@@ -22,7 +22,7 @@ _EDGE = 0.01  # seconds at each end over which conversion fades in
 _ENERGY_SHARE = 0.7  # of the change in a frame's energy that the map asks for
 _ENERGY_LIMITS = (-1.5, 0.6)  # -13 to +5 dB: more makes open vowels surge
 _PASSES = 2  # of measuring and filtering: one leaves the formants short of their height
-_OVERSHOOT = 1.3  # of each pass, since the measure smooths what the filter does
+_OVERSHOOT = 1.05  # of each pass, since the measure smooths what the filter does
 # Harmonics this far apart cannot show narrow formants, and a filter would raise noise between them.
 _SPARSE = (200, 320)  # Hz
 _SPARSE_ORDER = 8  # cepstra
