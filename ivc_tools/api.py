@@ -22,6 +22,7 @@ from ivc_tools.conversion.anonymity.turns import Turn
 from ivc_tools.conversion.controls import Controls
 from ivc_tools.conversion.converter import Converter
 from ivc_tools.conversion.enrollment import sample_speech
+from ivc_tools.conversion.live_enrollment import LiveEnrollment
 from ivc_tools.conversion.mapping import Mapping
 from ivc_tools.conversion.methods import DEFAULT_METHOD, find_method
 from ivc_tools.conversion.voice import Voice
@@ -31,11 +32,13 @@ from ivc_tools.io.models import stored
 from ivc_tools.io.models.folder import load_model
 from ivc_tools.io.models.voices import load_mapping, load_voice
 from ivc_tools.models.model import Model
+from ivc_tools.pipelines.streaming.stream import Stream, learning_stream
 
 __all__ = [
     "IvcError",
     "Mapping",
     "Model",
+    "Stream",
     "Voice",
     "anonymize",
     "convert",
@@ -46,6 +49,7 @@ __all__ = [
     "load_model",
     "load_voice",
     "save",
+    "stream",
 ]
 
 _default_model = cache(load_model)
@@ -73,19 +77,50 @@ def learn(
 def convert(
     samples: ArrayLike,
     rate: int,
-    mapping: Mapping,
+    mapping: Mapping | None = None,
     *,
     amount: float = 1.0,
     keep_pitch: bool = False,
     pitch_shift: float = 0.0,
+    formant_shift: float = 0.0,
+    pitch_range: float = 1.0,
+    tempo: float = 1.0,
     model: Model | None = None,
 ) -> Floats:
-    """Mono float32 of the same rate and length, as loud, and within full scale."""
-    controls, mono = Controls(amount, keep_pitch, pitch_shift), as_mono(samples, rate)
+    """Mono float32 of the same rate, as loud, and within full scale. Only `tempo` changes the length.
+
+    The shifts are in semitones. With no mapping, they and the two factors edit the voice as it is.
+    """
+    controls = Controls(amount, keep_pitch, pitch_shift, formant_shift, pitch_range, tempo)
     converter = Converter(mapping, controls, lambda: model or _default_model())
+    mono = as_mono(samples, rate)
     with threadpool_limits(1, "blas"):
         segments = converter.convert([mono], int(rate))
         return np.concatenate([mono[:0], *segments], dtype=np.float32)
+
+
+def stream(
+    rate: int,
+    mapping: Mapping | None = None,
+    *,
+    target: Voice | None = None,
+    method: str = DEFAULT_METHOD,
+    amount: float = 1.0,
+    keep_pitch: bool = False,
+    pitch_shift: float = 0.0,
+    formant_shift: float = 0.0,
+    pitch_range: float = 1.0,
+    model: Model | None = None,
+) -> Stream:
+    """`convert`, for blocks as they come. With a `target`, it learns the speaker as they talk."""
+    controls = Controls(amount, keep_pitch, pitch_shift, formant_shift, pitch_range)
+    if not target:
+        return Stream(Converter(mapping, controls, lambda: model or _default_model()), int(rate))
+    if mapping:
+        raise IvcError("a mapping has its own target; give one or the other")
+    find_method(method)  # refuses an unknown one
+    target.require_fit(model := model or _default_model(), [method], "the target")
+    return learning_stream(LiveEnrollment(target, method, model, int(rate)), controls)
 
 
 def anonymize(

@@ -10,7 +10,7 @@ from ivc_tools import __version__
 from ivc_tools.cli._command import run
 
 TASKS = {
-    "Convert": "convert enroll evaluate report info",
+    "Convert": "convert stream enroll evaluate report info",
     "Hide speakers": "anonymize invent-voice",
     "Convert in bulk": "learn-mapping apply-mapping convert-data-dir",
     "Train and convert by the recipe": "recipe",

@@ -1,9 +1,11 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from functools import reduce, wraps
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from ivc_tools.cli._files import INPUT, MODEL, TEXT
 from ivc_tools.conversion.methods import DEFAULT_METHOD, METHODS
@@ -90,16 +92,62 @@ def method(default: str = DEFAULT_METHOD) -> Callable[[Function], Function]:
     )
 
 
-def controls(function: Function) -> Function:
-    """`--amount`, `--keep-pitch` and `--pitch-shift`."""
-    for option in (
-        click.option(
-            "--pitch-shift", default=0.0, metavar="SEMITONES", help="Move the pitch further."
-        ),
-        boolean("--keep-pitch", help="Keep the input's pitch."),
+_EDITS = {  # the controls that need no target
+    "pitch_shift": (0.0, "SEMITONES", "Raise or lower the pitch."),
+    "formant_shift": (
+        0.0,
+        "SEMITONES",
+        "Raise the formants, for a smaller speaker, or lower them.",
+    ),
+    "pitch_range": (
+        1.0,
+        "FACTOR",
+        "How lively the intonation is: 0 is a monotone, 2 twice as wide.",
+    ),
+    "tempo": (1.0, "FACTOR", "How fast the speech is: 2 takes half the time."),
+}
+
+
+def controls(live: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """An option for each of the `Controls`, which the command gets as one parameter."""
+    edits = {name: each for name, each in _EDITS.items() if not (live and name == "tempo")}
+    options = [
         click.option(
             "--amount", default=1.0, help="How far to go: 0 is the input, and 1 the target."
         ),
-    ):
-        function = option(function)
-    return function
+        boolean("--keep-pitch", help="Keep the input's pitch."),
+        *(
+            click.option(f"--{name.replace('_', '-')}", default=default, metavar=unit, help=meaning)
+            for name, (default, unit, meaning) in edits.items()
+        ),
+    ]
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(function)
+        def gathered(**given: Any) -> Any:
+            from ivc_tools.conversion.controls import Controls
+
+            values = {name: given.pop(name) for name in ("amount", "keep_pitch", *edits)}
+            return function(controls=Controls(**values), **given)
+
+        return reduce(lambda command, option: option(command), reversed(options), gathered)
+
+    return decorate
+
+
+def require_a_conversion() -> None:
+    """Of a command that takes a mapping, a target or only controls: that they do not conflict."""
+    context = click.get_current_context()
+    given = {
+        x for x in context.params if context.get_parameter_source(x) != ParameterSource.DEFAULT
+    }
+    if "mapping" in given and given & {"sources", "targets", "method"}:
+        others = "--source, --target" if "sources" in context.params else "--target"
+        raise click.UsageError(f"--mapping stands in for {others} and --method")
+    if not given & {"mapping", "targets"}:
+        if given & {"sources", "method", "amount", "keep_pitch"}:
+            raise click.UsageError("give --target, or --mapping")
+        if not given & _EDITS.keys():
+            raise click.UsageError(
+                "give --target, or --mapping, or a control such as --pitch-shift"
+            )

@@ -11,6 +11,7 @@ from ivc_tools.cli._files import DATA_DIR, DESTINATION, INPUT, TEXT, chosen_chan
 from ivc_tools.io.overwrite import Destination
 
 if TYPE_CHECKING:
+    from ivc_tools.conversion.controls import Controls
     from ivc_tools.io.models.folder import ModelFolder
 
 
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 @_options.shard("Do only this one of N parts, split by speaker. Give each its own OUT_DIR.")
 @_options.skip_failed
 @_options.method()
-@_options.controls
+@_options.controls()
 @_options.model
 @_options.num_threads
 @click.argument("data_dir", type=DATA_DIR)
@@ -53,9 +54,7 @@ def main(
     shard: tuple[int, int],
     skip_failed: bool,
     method: str,
-    amount: float,
-    keep_pitch: bool,
-    pitch_shift: float,
+    controls: Controls,
     model_folder: ModelFolder,
     threads: int,
 ) -> None:
@@ -64,14 +63,12 @@ def main(
     Each line of PAIRS is a source speaker and one or more targets: speakers, or voice files. The
     audio goes to OUT_DIR/wav, and text and the other tables are carried over.
     """
-    from ivc_tools.conversion.controls import Controls
     from ivc_tools.pipelines.corpus import CorpusConverter, CorpusPlan, Invented
     from ivc_tools.progress import log
 
     if len(pairs) != (0 if invent else 1) or (invent and target_data):
         raise click.UsageError("give DATA_DIR PAIRS OUT_DIR; or --invent N DATA_DIR OUT_DIR")
     targets = Invented(invent, seed) if invent else pairs[0]
-    controls = Controls(amount, keep_pitch, pitch_shift)
     plan = CorpusPlan(data_dir, targets, target_data, prefix, shard, chosen_channel())
     converter = CorpusConverter(method, controls, model_folder.load(), threads)
     log(f"{out_dir.path}: {converter.convert(plan, out_dir, skip_failed)}")

@@ -18,6 +18,7 @@ class LiveConverter:
         self.converter, self.rate = converter, rate
         self._cutter, self._joiner = Cutter(rate, LIVE), Joiner(rate, LIVE)
         self._memory = StreamMemory()
+        converter.convert_block(np.zeros(rate // 10, np.float32), rate)  # loads the detector now
 
     def push(self, block: Floats) -> Floats:
         """As much more of the output as is now known."""

@@ -1,7 +1,7 @@
 """What the methods need to know of a speaker, and none of their audio."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ivc_tools.arrays import Recording
@@ -10,7 +10,7 @@ from ivc_tools.conversion.method import Speaker
 from ivc_tools.conversion.methods import METHODS, find_method
 from ivc_tools.conversion.prosody import PitchProfile
 from ivc_tools.conversion.speakers import main_speaker
-from ivc_tools.conversion.speech import find_speech
+from ivc_tools.conversion.speech import Speech, find_speech
 from ivc_tools.errors import IvcError
 from ivc_tools.models.identity import require_same_model
 from ivc_tools.models.model import Model
@@ -50,16 +50,24 @@ def enroll(
     """
     found = [each for x in utterances if (each := find_speech(*x)).seconds]
     speech = main_speaker(found, model) if strict else found
-    own, everyone = (sum(each.seconds for each in some) for some in (speech, found))
-    enrollment = Enrollment(speech, model)
+    voice = enroll_speech(speech, model, methods)
     if strict:
-        require_speech(enrollment.pitch)
+        require_speech(voice.pitch)
+    return replace(
+        voice,
+        seconds=sum(len(samples) / rate for samples, rate in utterances),
+        other_seconds=sum(each.seconds for each in found) - voice.seconds,
+    )
+
+
+def enroll_speech(speech: Sequence[Speech], model: Model, methods: Iterable[str]) -> Voice:
+    """From speech that has been found already, and is all one speaker's."""
+    enrollment, seconds = Enrollment(speech, model), sum(each.seconds for each in speech)
     return Voice(
         pitch=enrollment.pitch,
         parts={name: find_method(name).enroll(enrollment) for name in methods},
         model_id=model.id,
-        seconds=sum(len(samples) / rate for samples, rate in utterances),
-        speech_seconds=own,
-        other_seconds=everyone - own,
-        noise=sum(each.noise * each.seconds / own for each in speech),
+        seconds=seconds,
+        speech_seconds=seconds,
+        noise=sum(each.noise * each.seconds / seconds for each in speech),
     )

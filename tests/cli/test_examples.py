@@ -6,6 +6,7 @@ import subprocess
 import textwrap
 from itertools import product
 
+import soundfile
 from click.testing import CliRunner
 from support import ROOT
 from voices import DEMO
@@ -13,7 +14,7 @@ from voices import DEMO
 from ivc_tools.cli._main import TASKS, load
 
 ORDER = """
-enroll convert learn-mapping make-data-dir validate-data-dir split-data-dir apply-mapping
+enroll convert stream learn-mapping make-data-dir validate-data-dir split-data-dir apply-mapping
 convert-data-dir invent-voice anonymize extract-mfcc detect-speech copy-table info
 train-ubm acc-ubm train-tmatrix acc-tmatrix sum-stats update-ubm update-tmatrix
 extract-ivectors train-plda export-kaldi import-kaldi score-trials measure-eer
@@ -45,6 +46,7 @@ def lay_out_a_users_files(folder):
     }
     for name, target in links.items():
         (folder / name).symlink_to(target)
+    (folder / "mine.raw").write_bytes(soundfile.read(links["mine.wav"], dtype="int16")[0])
     (folder / "secret.key").write_text("correct horse battery staple\n")
     (folder / "meeting.rttm").write_text("SPEAKER meeting 1 0 2 <NA> <NA> me <NA> <NA>\n")
     (folder / "pairs").write_text("me her\nher me\n")

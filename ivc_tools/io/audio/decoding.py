@@ -61,16 +61,32 @@ def joined(audio: AudioStream) -> Recording:
 
 def as_mono(samples: ArrayLike, rate: int) -> Floats:
     """Treat an array, [frames] or [frames, channels], as `decode` treats a file."""
+    array = _checked_array(samples, rate)
+    gain = full_scale_gain([array])
+    if array.ndim == 2:
+        array = array @ mixing_weights([array], array.shape[1]) if array.size else array.ravel()
+    return (array if gain == 1 else gain * array).astype(np.float32, copy=False)
+
+
+def as_block(samples: ArrayLike, rate: int) -> Floats:
+    """A mono copy of part of a stream, whose scale and mix cannot wait for the rest."""
+    array = _checked_array(samples, rate)
+    return (array.mean(axis=1) if array.ndim == 2 and array.size else array.ravel()).astype("f")
+
+
+def check_rate(rate: int) -> None:
+    if not MIN_RATE <= rate <= MAX_RATE:
+        raise IvcError(f"its rate is {rate} Hz; resample it to within 8 to 192 kHz")
+
+
+def _checked_array(samples: ArrayLike, rate: int) -> Floats:
     array = np.asarray(samples)
     with blaming("the audio"):
         if array.dtype.kind != "f" or array.ndim not in (1, 2):
             raise IvcError(f"is {array.dtype} {array.shape}; give floats, [N] or [N, channels]")
         _check_form(rate, math.prod(array.shape[1:]))
         _check_samples(array)
-    gain = full_scale_gain([array])
-    if array.ndim == 2:
-        array = array @ mixing_weights([array], array.shape[1]) if array.size else array.ravel()
-    return (array if gain == 1 else gain * array).astype(np.float32, copy=False)
+    return array
 
 
 def _rate_then_blocks(file: Stream, name: object, channel: Channel, piped: bool) -> Iterator[Any]:
@@ -127,8 +143,7 @@ def _checked_blocks(track: Track) -> Iterator[Floats]:
 
 
 def _check_form(rate: int, channels: int) -> None:
-    if not MIN_RATE <= rate <= MAX_RATE:
-        raise IvcError(f"its rate is {rate} Hz; resample it to within 8 to 192 kHz")
+    check_rate(rate)
     if channels > MAX_CHANNELS:
         raise IvcError(f"has {channels} channels; mix it down to {MAX_CHANNELS} or fewer")
 

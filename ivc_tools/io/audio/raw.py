@@ -1,0 +1,51 @@
+"""Raw 16-bit mono on standard input and output, with nothing held back in a buffer."""
+
+import os
+import select
+from collections.abc import Iterator
+
+import numpy as np
+
+from ivc_tools.arrays import Floats
+from ivc_tools.errors import IvcError
+
+_INPUT, _OUTPUT = 0, 1
+_SAMPLE, _FULL_SCALE = np.dtype("<i2"), 32768
+_MOST_BYTES = 1 << 14
+_PATIENCE = 0.1  # seconds
+_HEADERS = (b"RIFF", b"RF64", b"fLaC", b"OggS", b"FORM")
+
+
+def require_pipes() -> None:
+    if os.isatty(_INPUT) or os.isatty(_OUTPUT):
+        raise IvcError(
+            "raw audio cannot come from or go to a terminal; "
+            "pipe it in and out, or give --input-device or --output-device"
+        )
+
+
+def read_raw() -> Iterator[Floats]:
+    """Samples as soon as they come, and an empty block now and then while none do."""
+    data, started = b"", False
+    while True:
+        if select.select([_INPUT], [], [], _PATIENCE)[0]:
+            if not (chunk := os.read(_INPUT, _MOST_BYTES)):
+                break
+            if not started and chunk.startswith(_HEADERS):
+                raise IvcError(
+                    "standard input: is an audio file with a header; give raw 16-bit mono, "
+                    "or use ivc convert"
+                )
+            data, started = data + chunk, True
+        samples = np.frombuffer(data, _SAMPLE, len(data) // _SAMPLE.itemsize)
+        yield samples / np.float32(_FULL_SCALE)
+        data = data[samples.nbytes :]
+    if data:
+        raise IvcError("standard input: ends half way through a sample; give raw 16-bit mono")
+
+
+def write_raw(samples: Floats) -> None:
+    """They must lie within full scale."""
+    data = np.rint(samples * _FULL_SCALE).astype(_SAMPLE).tobytes()
+    while data:
+        data = data[os.write(_OUTPUT, data) :]
