@@ -87,9 +87,10 @@ def convert(
     tempo: float = 1.0,
     model: Model | None = None,
 ) -> Floats:
-    """Mono float32 of the same rate, as loud, and within full scale. Only `tempo` changes the length.
+    """Mono float32 of the same rate, as loud, and within full scale.
 
     The shifts are in semitones. With no mapping, they and the two factors edit the voice as it is.
+    Only `tempo` changes the length.
     """
     controls = Controls(amount, keep_pitch, pitch_shift, formant_shift, pitch_range, tempo)
     converter = Converter(mapping, controls, lambda: model or _default_model())

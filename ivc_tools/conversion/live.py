@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ivc_tools.arrays import Floats
 from ivc_tools.conversion.converter import Converter
@@ -17,7 +18,7 @@ class LiveConverter:
     def __init__(self, converter: Converter, rate: int) -> None:
         self.converter, self.rate = converter, rate
         self._cutter, self._joiner = Cutter(rate, LIVE), Joiner(rate, LIVE)
-        self._memory = StreamMemory()
+        self._memory, self._thread_pools = StreamMemory(), ThreadpoolController()
         converter.convert_block(np.zeros(rate // 10, np.float32), rate)  # loads the detector now
 
     def push(self, block: Floats) -> Floats:
@@ -35,4 +36,5 @@ class LiveConverter:
     def _convert(self, segment: Segment) -> Floats:
         core = segment.before / self.rate, (len(segment.samples) - segment.after) / self.rate
         memory = replace(self._memory, start=segment.start / self.rate, core=core)
-        return self.converter.convert_block(segment.samples, self.rate, memory)
+        with self._thread_pools.limit(limits=1, user_api="blas"):
+            return self.converter.convert_block(segment.samples, self.rate, memory)

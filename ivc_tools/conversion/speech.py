@@ -19,7 +19,7 @@ _LIKELY, _SURE = 0.4, 0.999
 _NEAR = 25
 _MARGIN = 4  # around speech; conversion fades in over the outer half
 _STEADY = 90  # over which a background keeps its level
-_HEARD_BEFORE, _HUM_BEFORE = 48, 500  # of a stream, for the detector and for hum
+_HUM_BEFORE = 500  # of a stream, in which to look for hum
 # What the detector takes for background is partly the voice, in a shout above all. So no more than
 # this much of the usual background's power is taken out, and none if that is faint.
 _MOST_BACKGROUND = 4.0
@@ -64,23 +64,25 @@ class Speech:
 def find_speech(samples: Floats, rate: int, memory: Memory = ALONE) -> Speech:
     samples = np.asarray(samples, np.float32)
     spectrogram = Spectrogram(samples - samples.sum() / max(len(samples), 1), rate)
-    own = detector.band_power(spectrogram.power(), spectrogram.step)
-    recent = memory.preceded("power", own, HOP, _HUM_BEFORE)
-    power = recent[-len(own) - _HEARD_BEFORE :]
-    probability, share = detector.detect(power)
-    speaking = _decide(probability, memory.live)
-    if not speaking[-len(own) :].any() or len(samples) == 0 or np.ptp(samples) == 0:
+    power = detector.band_power(spectrogram.power(), spectrogram.step)
+    probability, share = detector.detect(power, memory)
+    speaking, low = (
+        _decide(probability, memory.live),
+        memory.preceded("low", power[:, _HUM], HOP, _HUM_BEFORE),
+    )
+    levels = memory.preceded("background", np.vecdot(power, (1 - share) ** 2), HOP, _STEADY)
+    if not speaking.any() or len(samples) == 0 or np.ptp(samples) == 0:
         none = samples[:0]
         return Speech(none, none, none, rate, np.zeros(len(samples), bool), none, 0)
 
-    fade = _fade(speaking[-len(own) :], len(samples), rate)
+    fade = _fade(speaking, len(samples), rate)
     inside = np.ones(len(samples), bool) if memory.live else _whole_frames(fade * samples, rate)
-    steady = percentile((recent if memory.live else power[speaking])[:, _HUM], _HUM_PERCENTILE)
-    noise, gains = _background(power, share, speaking, steady)
+    steady = percentile(low if memory.live else low[speaking], _HUM_PERCENTILE)
+    noise, gains = _background(power, share, speaking, levels + 1e-30, steady, memory)
     heard = samples[inside]
     background, mingled = parts = np.zeros((2, len(heard)), np.float32)
     for part, gain in zip(parts, gains, strict=False):
-        part[:] = spectrogram.filtered(gain[-len(own) :], detector.BANDS)[inside]
+        part[:] = spectrogram.filtered(gain, detector.BANDS)[inside]
     return Speech(heard, heard - background, mingled, rate, inside, fade[inside], noise)
 
 
@@ -118,22 +120,23 @@ def _whole_frames(sound: Floats, rate: int) -> Bools:
 
 
 def _background(
-    power: Floats, share: Floats, speaking: Bools, steady: Floats
+    power: Floats, share: Floats, speaking: Bools, levels: Floats, steady: Floats, memory: Memory
 ) -> tuple[float, list[Floats]]:
     """`Speech.noise`, and gains that give the background and its mingled part, if they matter.
 
-    `steady` is the power that each of the bands of hum seldom falls below.
+    `levels` are the background's, up to the last frame. `steady` is the power that each of the
+    bands of hum seldom falls below.
     """
-    other = 1 - share
-    own = np.vecdot(power, share**2)[speaking].mean() + 1e-30
-    levels = np.vecdot(power, other**2) + 1e-30
-    around = windows(np.pad(levels, _STEADY, "symmetric"), len(levels))[::6]
+    around = windows(np.pad(levels, _STEADY, "symmetric"), len(levels))[::6, -len(power) :]
+    levels = levels[-len(power) :]
     allowed = np.minimum(levels, _MOST_BACKGROUND * percentile(around, 50))
     hum = np.zeros_like(power)
     hum[:, _HUM] = np.minimum(_HUM_MARGIN * steady / (power[:, _HUM] + 1e-20), 1)
 
-    noise = float(allowed[speaking].mean() / own)
-    if percentile(allowed[speaking], 80) > _FAINT * own:
-        rest = other * np.sqrt(allowed / levels)[:, None]
-        return noise, [np.maximum(rest, hum), rest * (1 - other**2) * (1 - hum)]
+    frames = np.column_stack([np.vecdot(power, share**2) + 1e-30, allowed])[speaking]
+    voice, behind = memory.pooled("voice and background", frames).T
+    own, noise = voice.mean(), float(behind.sum() / voice.sum())
+    if percentile(behind, 80) > _FAINT * own:
+        rest = (1 - share) * np.sqrt(allowed / levels)[:, None]
+        return noise, [np.maximum(rest, hum), rest * (1 - (1 - share) ** 2) * (1 - hum)]
     return noise, [hum] if steady.max() > _FAINT_HUM * own else []

@@ -11,7 +11,7 @@ import numpy as np
 
 from ivc_tools.arrays import Floats
 
-_POOLED_BLOCKS = 300  # about ten seconds of speech
+_POOLED_BLOCKS = 200  # about ten seconds of speech
 
 
 class Memory:

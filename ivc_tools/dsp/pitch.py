@@ -17,6 +17,7 @@ _HIGHEST = 1100.0  # Hz: a scream
 _RATE = 8000  # the tracker's own rate, so that the input's rate does not matter
 _HOP = round(_RATE * FRAME_SHIFT)
 _BLOCK = 256  # frames at a time: memory stays flat and in cache
+_FEW = 40  # frames, of which one search is faster than two
 _CANDIDATES = 5
 _CORNER = 900.0  # Hz; higher harmonics lose their likeness when the pitch moves
 _LOWEST_HARMONICS, _THIN = 220.0, 0.04  # Hz, and their share of the amplitude
@@ -99,6 +100,8 @@ def track_pitch(
             frequency[:, some], scores = _pick_peaks(correlation, level[some], floor, ceiling)
             strength[:, some] = scores - unvoiced[some]
 
+    if frames <= _FEW:
+        stride = THOROUGH
     search(coarse := np.arange(frames) % stride == 0)
     doubtful = _doubtful(frequency[0, coarse], strength[0, coarse]).repeat(stride)[:frames]
     search(doubtful & ~coarse)

@@ -8,6 +8,7 @@ nearby, so a recording's gain does not matter.
 import numpy as np
 
 from ivc_tools.arrays import Floats
+from ivc_tools.dsp.memory import ALONE, Memory
 from ivc_tools.dsp.sampling import interpolation, windows
 from ivc_tools.dsp.spectra import RATE
 from ivc_tools.dsp.stft import hop_length
@@ -23,9 +24,15 @@ _FLOOR_REACH, _PEAK_REACH = 10, 16  # pools on each side: 1 s and 1.5 s
 _RANGE = 1e-8  # 80 dB below the peak, all levels are alike
 
 
-def detect(power: Floats) -> tuple[Floats, Floats]:
+def detect(power: Floats, memory: Memory = ALONE) -> tuple[Floats, Floats]:
     """From `band_power`: the probability of speech, [T], and its share of each band, [T, BANDS]."""
-    outputs = sigmoid(built_in("detector")(features(power)))
+    network = built_in("detector")
+
+    def past(block: int, hidden: Floats) -> Floats:
+        return memory.preceded(f"detector {block}", hidden, HOP / RATE, network.dilations[block])
+
+    inputs = features(memory.preceded("detector", power, HOP / RATE, _POOL * _PEAK_REACH))
+    outputs = sigmoid(network(inputs[-len(power) :], past))
     return outputs[:, 0], outputs[:, 1:]
 
 

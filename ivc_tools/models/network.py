@@ -4,12 +4,19 @@ Block k adds  relu([h(t − d), h(t), h(t + d)] A + b) C  to the hidden frames h
 dilation. So each output frame sees as far, on each side, as the dilations add up to.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ivc_tools.arrays import Floats
+
+Past = Callable[[int, Floats], Floats]
+"""Gives a block's hidden frames with some before them, from its number and those frames."""
+
+
+def _no_past(block: int, hidden: Floats) -> Floats:
+    return hidden
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,20 +29,20 @@ class Network:
     exit: Floats  # [W, outputs]
     offsets: Floats  # [outputs]
 
-    def __call__(self, inputs: Floats) -> Floats:
+    def __call__(self, inputs: Floats, past: Past = _no_past) -> Floats:
         """[..., T, outputs], from [..., T, inputs]."""
         hidden = product(inputs, self.entry)
-        for _ in self.run_blocks(hidden):
+        for _ in self.run_blocks(hidden, past):
             pass
         return np.asarray(product(hidden, self.exit) + self.offsets)
 
-    def run_blocks(self, hidden: Floats) -> Iterator[tuple[Floats, Floats]]:
+    def run_blocks(self, hidden: Floats, past: Past = _no_past) -> Iterator[tuple[Floats, Floats]]:
         """Update `hidden` in place, and give what each block's A and C were applied to."""
         for k, dilation in enumerate(self.dilations):
-            taps = _taps(hidden, dilation)
+            taps = _taps(past(k, hidden), dilation)[..., -hidden.shape[-2] :, :]
             active = product(taps, self.convolutions[k])
             active += self.biases[k]
-            hidden += product(np.maximum(active, 0, out=active), self.projections[k])
+            hidden += product(active.clip(0, np.inf, out=active), self.projections[k])
             yield taps, active
 
 

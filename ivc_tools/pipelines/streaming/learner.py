@@ -1,7 +1,7 @@
 """Learning a stream's speaker while they talk.
 
-That is done in another process, at a low priority. A thread would hold up the stream whenever it had
-the GIL, and `multiprocessing` would run the caller's script again.
+That is done in another process, at a low priority. A thread would hold up the stream whenever it
+had the GIL, and `multiprocessing` would run the caller's script again.
 """
 
 import os

@@ -14,7 +14,8 @@ def run_stream(stream: Stream, blocks: Iterable[Floats], write: Callable[[Floats
     with stream, _interruption() as interrupted, suppress(BrokenPipeError):
         try:
             for block in blocks:
-                write(stream.push(block))
+                if len(output := stream.push(block)):
+                    write(output)
                 if interrupted.is_set():
                     break
         finally:

@@ -1,11 +1,8 @@
 """The object that converts a stream, for `ivc stream` and for the Python API."""
 
-from collections.abc import Callable
-from functools import cache
-
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import threadpool_limits
 
 from ivc_tools.arrays import Floats
 from ivc_tools.conversion.controls import Controls
@@ -15,8 +12,6 @@ from ivc_tools.conversion.live_enrollment import LiveEnrollment
 from ivc_tools.errors import IvcError, blaming
 from ivc_tools.io.audio.decoding import as_block, check_rate
 from ivc_tools.pipelines.streaming.learner import TURN, Learner
-
-_thread_pools: Callable[[], ThreadpoolController] = cache(ThreadpoolController)
 
 
 class Stream:
@@ -34,23 +29,21 @@ class Stream:
         """As much more of the output as is now known, which may be none."""
         self._require_open()
         block, outputs = as_block(samples, self._live.rate), []
-        with _thread_pools().limit(limits=1, user_api="blas"):
-            while self._learner and len(block) >= self._left:
-                outputs.append(self._live.push(last := block[: self._left]))
-                if mapping := self._learner.exchange(np.concatenate([*self._heard, last])):
-                    self._live.converter.mapping = mapping
-                block, self._heard, self._left = block[self._left :], [], self._turn
-            if self._learner:
-                self._heard.append(block)
-                self._left -= len(block)
-            return np.concatenate([*outputs, self._live.push(block)])
+        while self._learner and len(block) >= self._left:
+            outputs.append(self._live.push(last := block[: self._left]))
+            if mapping := self._learner.exchange(np.concatenate([*self._heard, last])):
+                self._live.converter.mapping = mapping
+            block, self._heard, self._left = block[self._left :], [], self._turn
+        if self._learner:
+            self._heard.append(block)
+            self._left -= len(block)
+        return np.concatenate([*outputs, self._live.push(block)])
 
     def finish(self) -> Floats:
         """The rest of the output, which brings it to the input's length."""
         self._require_open()
         self.close()
-        with _thread_pools().limit(limits=1, user_api="blas"):
-            return self._live.finish()
+        return self._live.finish()
 
     def close(self) -> None:
         self._open = False
@@ -71,6 +64,6 @@ class Stream:
 def learning_stream(enrollment: LiveEnrollment, controls: Controls) -> Stream:
     """One that learns its speaker as they talk."""
     learner = Learner(enrollment)
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with threadpool_limits(1, "blas"):
         converter = Converter(enrollment.mapping(), controls, lambda: enrollment.model)
     return Stream(converter, enrollment.rate, learner)
