@@ -13,11 +13,12 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import controls
 import pitch
 import privacy
 import rebuild_speech
 import sets
-from systems import IVC, convert, convert_with_no_source
+from systems import IVC, convert, convert_with_no_source, stream
 
 FORMS = {"mos": ".2f", "mcd_db": ".2f", "target_id": ".2f", "eer": ".2f"}
 MAIN = "target_sim", "target_id", "eer", "mos", "cer", "mcd_db"
@@ -124,6 +125,18 @@ class Tables:
             less = self._scores("vcc2016", condition, part)
             row(part, condition, *shown({name: whole[name] - less[name] for name in BRIEF}, "+"))
 
+    def live(self) -> None:
+        heading("Streamed", *BRIEF)
+        for name, test in ("vcc2016", self._vcc), ("held-back", self._held_back):
+            for learning, title in (False, "`--mapping`"), (True, "`--target`"):
+                system = stream(test, self._work / "live" / f"{name}-{learning}", learning)
+                row(f"{name}, {title}", *shown(evaluate(test, system, BRIEF)[0]))
+
+    def controls(self) -> None:
+        heading("Control", "Measured", "mos", "Praat: measured", "mos")
+        for cells in controls.rows(self._vcc.input, self._work / "controls"):
+            row(*cells)
+
     def listed(self, rows) -> None:
         """A table from one of the generators in privacy.py."""
         for number, (title, scores) in enumerate(rows(self._corpora, self._work / "privacy")):
@@ -151,6 +164,8 @@ def main() -> None:
         "methods": ("vcc2016", tables.methods),
         "damage": ("vcc2016", tables.damage),
         "held-back": ("background/ls226", lambda: tables.damage("held-back")),
+        "live": ("background/ls226", tables.live),
+        "controls": ("vcc2016", tables.controls),
         "parts": ("vcc2016", tables.parts),
         "words": ("vcc2016", tables.words),
         "privacy": ("background/ls121", lambda: tables.listed(privacy.attacks)),

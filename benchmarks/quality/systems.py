@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 from sets import ROOT, TestSet
 
 from ivc_tools import api
@@ -24,10 +25,12 @@ PARTS = {  # of `refined`, and what to replace to leave each one out
 }
 
 
+def enroll_folder(folder: Path) -> api.Voice:
+    return api.enroll(map(read_audio, sorted(folder.iterdir())))
+
+
 def convert(test: TestSet, out: Path, method: str = "refined", without: str | None = None) -> Path:
-    @cache
-    def enroll(folder):
-        return api.enroll(map(read_audio, sorted(folder.iterdir())))
+    enroll = cache(enroll_folder)
 
     def convert_pair(pair):
         source, target = pair
@@ -55,4 +58,20 @@ def convert_with_no_source(test: TestSet, out: Path, each_file: bool) -> Path:
             ivc("convert", "--num-threads=1", "--target", voice, *paths)
 
     list(parallel_map(convert_pair, test.pairs, available_threads()))
+    return out
+
+
+def stream(test: TestSet, out: Path, learning: bool) -> Path:
+    """Each sentence as a stream of its own; or, if `learning`, all as one with no source."""
+    enroll = cache(enroll_folder)
+    for source, target in test.pairs:
+        paths, voice = sorted((test.input / source).iterdir()), enroll(test.target / target)
+        mapping = None if learning else api.learn(enroll(test.source / source), voice)
+        for some in [paths] if learning else [[path] for path in paths]:
+            sentences, (rate, *_) = zip(*map(read_audio, some), strict=True)
+            live = api.stream(rate, mapping, target=voice if learning else None)
+            output = np.concatenate([*map(live.push, sentences), live.finish()])
+            parts = np.split(output, np.cumsum([*map(len, sentences)])[:-1])
+            for path, part in zip(some, parts, strict=True):
+                write_converted(out / f"{source}-{target}" / f"{path.stem}.wav", [part], rate)
     return out
