@@ -23,9 +23,13 @@ def boolean(
     return click.option(name, type=click.BOOL, default=default, metavar="[=BOOL]", help=help)
 
 
-def num_iters(default: int) -> Callable[[Function], Function]:
+def num_iters(default: int | None) -> Callable[[Function], Function]:
     return click.option(
-        "--num-iters", type=click.IntRange(min=0), default=default, help="Iterations of EM."
+        "--num-iters",
+        type=click.IntRange(min=0),
+        default=default,
+        show_default=bool(default) or "until it converges, or 10",
+        help="Iterations of EM.",
     )
 
 

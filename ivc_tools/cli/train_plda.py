@@ -8,11 +8,11 @@ from ivc_tools.io import kinds
 
 @command(example="train-plda --speaker-dim 100 data/train/utt2spk ark:ivectors.ark plda.mdl")
 @click.option("--speaker-dim", type=_options.POSITIVE, default=100, help="Q, at most R.")
-@_options.num_iters(10)
+@_options.num_iters(None)
 @click.argument("utt2spk", type=INPUT)
 @click.argument("ivectors", type=INPUT)
 @click.argument("plda", type=output(kinds.PLDA))
-def main(utt2spk: str, ivectors: str, plda: str, speaker_dim: int, num_iters: int) -> None:
+def main(utt2spk: str, ivectors: str, plda: str, speaker_dim: int, num_iters: int | None) -> None:
     """Train simplified PLDA (step 1d).
 
     The residual covariance is full. It uses the utterances that UTT2SPK lists, but for the zero

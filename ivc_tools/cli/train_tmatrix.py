@@ -31,8 +31,9 @@ def main(
 ) -> None:
     """Train the i-vector extractor, T (step 1b).
 
-    It starts from a random T, which is what --num-iters 0 writes. Between iterations it keeps
-    4·C·(F+1) bytes an utterance in $TMPDIR.
+    It starts from a randomised SVD of the first 4,096 utterances, which is what --num-iters 0
+    writes. For verification, two iterations are then enough. Between iterations it keeps 4·C·(F+1)
+    bytes an utterance in $TMPDIR.
     """
     from functools import partial
 
@@ -40,7 +41,8 @@ def main(
     from ivc_tools.io.models.stored import load, save
     from ivc_tools.io.spool import Spool
     from ivc_tools.io.tables.features import Features
-    from ivc_tools.models.extractor_training import initialise, train
+    from ivc_tools.models.extractor_start import add_principal_axes, initialise
+    from ivc_tools.models.extractor_training import train
     from ivc_tools.models.ubm import Ubm
     from ivc_tools.progress import log_objective
 
@@ -50,5 +52,5 @@ def main(
     report = partial(log_objective, "log likelihood gain per frame")
     utterances = (speech for _, speech in features.speech())
     with blaming(feats), Spool(start.baum_welch(utterances, threads)) as batches:
-        model = train(start, batches, num_iters, threads, report)
+        model = train(add_principal_axes(start, batches), batches, num_iters, threads, report)
     save(extractor, model)

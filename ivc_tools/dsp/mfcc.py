@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 import soxr
-from numpy.lib.stride_tricks import as_strided
 
 from ivc_tools.arrays import Floats
+from ivc_tools.dsp.fourier import power_of, rfft
 from ivc_tools.dsp.front_end import NO_WARP, FrontEnd, VtlnWarp
+from ivc_tools.dsp.sampling import windows
 from ivc_tools.errors import IvcError
 
 FULL_SCALE = 32768  # Kaldi's samples are 16-bit integers
@@ -31,7 +32,7 @@ def extract_mfcc(
     dct = liftered_dct(front_end).T.astype(np.float32)
     blocks = [np.empty((0, front_end.num_ceps), np.float32)]
     for frames in cut_frames(samples, rate, front_end):
-        energies = mel_energies(power_spectra(frames.windowed), front_end, warp)
+        energies = mel_energies(frames.windowed, front_end, warp)
         cepstra = np.log(energies.clip(FLOOR)) @ dct
         if front_end.use_energy:
             heard = frames.raw - frames.means if front_end.raw_energy else frames.windowed
@@ -60,15 +61,15 @@ def cut_frames(samples: Floats, rate: int, front_end: FrontEnd) -> Iterator[Wind
     if front_end.snip_edges:
         count = 1 + (len(signal) - size) // hop
     elif count := (len(signal) + hop // 2) // hop:
-        signal = np.pad(signal, size, "symmetric")[size + hop // 2 - size // 2 :]
+        signal = _reflected(signal, size)[size + hop // 2 - size // 2 :]
     if count < 1:
         return
     # Kaldi pre-emphasises each frame alone. Doing the signal once differs only in a frame's first
     # sample, which Kaldi takes to follow itself.
-    emphasised = signal.copy()
-    emphasised[1:] -= k * signal[:-1]
-    strides = (hop * signal.itemsize, signal.itemsize)
-    raw, shaped = (as_strided(each, (count, size), strides) for each in (signal, emphasised))
+    emphasised = np.zeros_like(signal)
+    np.multiply(signal[:-1], -k, out=emphasised[1:])
+    emphasised += signal
+    raw, shaped = (windows(each, size, hop)[:count] for each in (signal, emphasised))
     means = np.einsum("tn->t", raw)[:, None] * (front_end.remove_dc_offset / size)
     buffer = np.zeros((min(count, FRAMES_AT_ONCE), front_end.fft_size), np.float32)
     for start in range(0, count, FRAMES_AT_ONCE):
@@ -80,6 +81,13 @@ def cut_frames(samples: Floats, rate: int, front_end: FrontEnd) -> Iterator[Wind
         windowed[:, 0] = (1 - k) * (raw[some, 0] - means[some, 0])
         windowed *= window(front_end)
         yield WindowedFrames(raw[some], means[some], windowed)
+
+
+def _reflected(signal: Floats, reach: int) -> Floats:
+    """Mirrored at both ends, as often as it takes. `np.pad` is five times as slow."""
+    turns = np.arange(reach) % (2 * len(signal))
+    inward = np.minimum(turns, 2 * len(signal) - 1 - turns)
+    return np.concatenate([signal[inward[::-1]], signal, signal[-1 - inward]])
 
 
 def _condition(samples: Floats, rate: int, front_end: FrontEnd) -> Floats:
@@ -117,16 +125,17 @@ def active_rms(signal: Floats, size: int) -> float:
 
 def power_spectra(windowed: Floats) -> Floats:
     """X, [T, bins]."""
-    # SciPy takes 0.15 s to import, and NumPy is as fast only when it scales the result.
-    power: Floats = np.abs(np.fft.rfft(windowed, norm="forward"))
-    power *= windowed.shape[1]
-    return np.square(power, out=power)
+    return np.asarray(power_of(rfft(windowed)) * windowed.shape[1])
 
 
-def mel_energies(spectra: Floats, front_end: FrontEnd, warp: VtlnWarp) -> Floats:
-    """H X, [T, M]. H is mostly zeros, so each few filters get only the bins that they cover."""
-    bands = _filter_bands(front_end, warp)
-    return np.hstack([spectra[:, bins] @ filters for bins, filters in bands])
+def mel_energies(windowed: Floats, front_end: FrontEnd, warp: VtlnWarp) -> Floats:
+    """H X, [T, M]. H is mostly zeros, so each few filters get only the bins that they cover.
+
+    They also add each bin's squared real and imaginary parts, which is faster than `abs`.
+    """
+    parts = rfft(windowed).view(np.float32)
+    np.square(parts, out=parts)
+    return np.hstack([parts[:, some] @ filters for some, filters in _filter_bands(front_end, warp)])
 
 
 @lru_cache(WARPS_KEPT)
@@ -135,8 +144,8 @@ def _filter_bands(front_end: FrontEnd, warp: VtlnWarp) -> list[tuple[slice, Floa
     for first in range(0, front_end.num_mel_bins, FILTERS_AT_ONCE):
         filters = mel_filterbank(front_end, warp)[first : first + FILTERS_AT_ONCE].T
         covered = np.flatnonzero(filters.any(axis=1))
-        bins = slice(covered[0], covered[-1] + 1)
-        bands.append((bins, filters[bins].copy()))
+        parts = slice(2 * covered[0], 2 * covered[-1] + 2)
+        bands.append((parts, front_end.fft_size * filters.repeat(2, axis=0)[parts]))
     return bands
 
 

@@ -19,13 +19,10 @@ from ivc_tools.models.identity import require_same_model, require_shapes
 from ivc_tools.models.ivectors import COLUMNS_A_TASK, GAUSSIANS_A_TASK, IvectorSolver
 from ivc_tools.models.lapack import add_product
 from ivc_tools.models.symmetric import Symmetric
-from ivc_tools.models.ubm import Ubm
 from ivc_tools.parallel import for_each_slice
 
-STARTING_SPREAD = 0.1  # of the means, in each Gaussian's own deviations
 STARVED = 1e-3  # frames: a Gaussian with fewer keeps its T_c
 ROWS_A_TASK = 1024
-LARGEST_TABLE = 2**32  # numbers, C·R²/2: 16 GB, which 4,096 Gaussians at R = 1,400 stay under
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,19 +61,6 @@ class ExtractorStats:
     def objective(self) -> float:
         """How much likelier a frame is than under the UBM alone, in nats."""
         return self.gain / max(float(self.counts.sum()), 1)
-
-
-def initialise(ubm: Ubm, dim: int, seed: int) -> Extractor:
-    if ubm.num_gauss * dim * dim // 2 > LARGEST_TABLE:
-        raise IvcError(
-            f"{ubm.num_gauss} Gaussians with --ivector-dim={dim} pass the limit of "
-            f"{4 * LARGEST_TABLE >> 30} GB for one table; lower either"
-        )
-    noise = np.random.default_rng(seed).standard_normal((*ubm.means.shape, dim), np.float32)
-    noise *= STARTING_SPREAD / np.sqrt(dim)
-    if ubm.full:
-        return Extractor(ubm, np.linalg.cholesky(ubm.covariances).astype(np.float32) @ noise)
-    return Extractor(ubm, np.sqrt(ubm.covariances, dtype=np.float32)[:, :, None] * noise)
 
 
 def accumulate(

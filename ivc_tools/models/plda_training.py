@@ -22,6 +22,8 @@ from ivc_tools.models.plda import Plda
 from ivc_tools.parallel import batched
 
 SPEAKERS_AT_ONCE = 256
+MOST_ITERATIONS = 10
+CONVERGED = 1e-4  # nats a dimension
 
 # Floors under the variance within speakers, as shares of the i-vectors' mean variance. With too few
 # i-vectors, some directions show none, and must not be trusted for it.
@@ -158,15 +160,20 @@ def _floored(covariance: Floats, floor: float) -> Floats:
 def train(
     stats: PldaStats,
     speaker_dim: int,
-    iterations: int = 10,
+    iterations: int | None = None,
     report: Callable[[int, float], object] | None = None,
 ) -> Plda:
+    """With no number of `iterations`, it stops once one has gained next to nothing."""
     if speaker_dim > (dim := len(stats.mean)):
         raise IvcError(f"--speaker-dim={speaker_dim} is more than the i-vectors' {dim}; lower it")
     span = SpeakerSpan(stats)
     plda = span.start(speaker_dim)
-    for iteration in range(1, iterations + 1):
+    reached = -np.inf
+    for iteration in range(1, 1 + (MOST_ITERATIONS if iterations is None else iterations)):
+        before, reached = reached, objective(plda, span.stats) + span.objective_offset
         if report:
-            report(iteration, objective(plda, span.stats) + span.objective_offset)
+            report(iteration, reached)
+        if iterations is None and reached - before < CONVERGED * dim:
+            break
         plda = update(plda, span.stats)
     return span.lift(plda, speaker_dim)

@@ -3,7 +3,8 @@ import pytest
 from planted import draw_utterances, naive_ivector, planted_extractor, planted_ubm, relative_error
 
 from ivc_tools.arrays import Posteriors
-from ivc_tools.models.extractor_training import accumulate, initialise, train, update
+from ivc_tools.models.extractor_start import add_principal_axes, initialise
+from ivc_tools.models.extractor_training import accumulate, train, update
 from ivc_tools.models.ivectors import extract_ivectors
 
 
@@ -83,3 +84,22 @@ def test_training_climbs_to_a_planted_t_up_to_rotation(full):
     ours, theirs = (model.loadings.reshape(-1, 3) for model in (learnt, truth))
     assert relative_error(ours @ ours.T, theirs @ theirs.T) < 0.1
     assert train(start, batches, 12, threads=3).id == learnt.id
+
+
+@pytest.mark.parametrize("full", [False, True])
+def test_the_start_is_already_near_a_planted_t(full):
+    rng = np.random.default_rng(4)
+    truth = planted_extractor(rng, planted_ubm(rng, full=full, spread=12))
+    batches = statistics(truth, draw_utterances(rng, truth, 1500, frames=100))
+    start = add_principal_axes(initialise(truth.ubm, 3, seed=0), batches)
+    ours, theirs = (model.loadings.reshape(-1, 3) for model in (start, truth))
+    assert relative_error(ours @ ours.T, theirs @ theirs.T) < 0.25
+
+
+@pytest.mark.parametrize("count", [0, 2])
+def test_with_fewer_utterances_than_dimensions_the_start_has_full_rank(count):
+    rng = np.random.default_rng(6)
+    truth = planted_extractor(rng, planted_ubm(rng))
+    batches = statistics(truth, draw_utterances(rng, truth, count))
+    start = add_principal_axes(initialise(truth.ubm, 7, seed=0), batches)
+    assert np.linalg.matrix_rank(start.loadings.reshape(-1, 7)) == 7
