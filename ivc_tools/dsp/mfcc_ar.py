@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cache
 
 import numpy as np
-from scipy.linalg.blas import dtbmv, dtbsv
 
 from ivc_tools.arrays import Floats
 from ivc_tools.dsp.envelope import log_envelope
@@ -126,6 +125,8 @@ def _filter(
     A time-varying A(z) is a banded triangular matrix, with one polynomial a row. So inverse
     filtering is a BLAS product, synthesis is a BLAS solve, and the one undoes the other exactly.
     """
+    from scipy.linalg.blas import dtbmv, dtbsv  # slow to import
+
     output = np.empty(len(signal), np.float32)
     log_gains = np.empty(-(-len(signal) // hop))
     speech: Floats = np.zeros(hop)  # the end of the block before; a hop is longer than any filter

@@ -22,7 +22,7 @@ from ivc_tools.models.model import Model
 from ivc_tools.parallel import batched, parallel_map
 from ivc_tools.pipelines.batch import outcomes
 
-SELF_ENROLLMENT_SECONDS = 120.0
+SELF_ENROLLMENT_SECONDS = 60.0
 _SAMPLE_SECONDS = 20.0  # of a recording tell whose it is
 _MOST_POOLED = 2000  # recordings at a time: clustering takes their square in memory
 _MOST_OPENED = 100  # of a pool's recordings, for its enrollment

@@ -49,10 +49,9 @@ class Restored:
 
 def restore_recording(speech: Speech, f0: Floats) -> tuple[Restored, Band]:
     """Its frames, and the band that it holds."""
-    heard, voice = (
-        measure_envelopes(to_analysis_rate(x, speech.rate), f0)
-        for x in (speech.heard, speech.voice)
-    )
+    heard = voice = measure_envelopes(to_analysis_rate(speech.heard, speech.rate), f0)
+    if not np.array_equal(speech.heard, speech.voice):
+        voice = measure_envelopes(to_analysis_rate(speech.voice, speech.rate), f0)
     band, level = find_band(heard, speech.rate), speech_level(WHOLE.energy(voice), f0 > 0)
     heard, voice = (np.maximum(each - level, FLOOR) for each in (heard, voice))
     posterior = restore(heard, voice, f0)
