@@ -22,7 +22,7 @@ _STRAY_COST = 0.3  # in correlation, at the edge of that search
 _TRUST = (0.3, 0.6)  # a poorer match than this keeps the tracked period
 _FASTEST_DRIFT = 0.02  # of a cycle in each cycle, so that sliding does not bend the pitch
 _DRIFT_CYCLES = 8  # on each side, over which the place of the burst is averaged
-_BLOCK = 128  # cycles at a time
+_BLOCK = 256  # cycles at a time
 
 
 class Trains(NamedTuple):

@@ -16,7 +16,7 @@ _HIGHEST = 1100.0  # Hz: a scream
 
 _RATE = 8000  # the tracker's own rate, so that the input's rate does not matter
 _HOP = round(_RATE * FRAME_SHIFT)
-_BLOCK = 256  # frames at a time: memory stays flat and in cache
+_BLOCK = 512  # frames at a time: memory stays flat and in cache
 _FEW = 40  # frames, of which one search is faster than two
 _CANDIDATES = 5
 _CORNER = 900.0  # Hz; higher harmonics lose their likeness when the pitch moves
@@ -249,10 +249,10 @@ def _best_path(frequency: Floats, strength: Floats) -> Floats:
     gain[-1, -1] = 0
 
     total = _running_best(np.append(strength[:, 0], 0), gain)
-    back = (gain + total[:, :-1]).argmax(axis=1).T.tolist()
+    back = (gain + total[:, :-1]).argmax(axis=1).tolist()
     path = [int(total[:, -1].argmax())]
-    for choices in reversed(back):
-        path.append(choices[path[-1]])
+    for frame in reversed(range(frames - 1)):
+        path.append(back[path[-1]][frame])
     return np.asarray(np.vstack([frequency, nothing])[path[::-1], np.arange(frames)])
 
 

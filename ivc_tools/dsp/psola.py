@@ -24,7 +24,7 @@ Unwarp = Callable[[Floats], Floats]
 """For each frequency of the output, the frequency of the input that it comes from."""
 
 _RATIO_REACH = 2  # cycles on each side over which the pitch ratio is smoothed
-_BLOCK = 96  # new cycles at a time
+_BLOCK = 192  # new cycles at a time
 _ROOM = 2.2  # of the longest periods in a transform: a grain takes two, and a warp spreads it
 _FRACTIONS = 64  # of a sample, to which a grain is placed
 
