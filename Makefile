@@ -23,7 +23,7 @@ demo: $(READY) ## Convert a few synthetic sentences, and write a page to hear an
 	  --reference demo/speech/test/ljspeech $(EXP)/demo/john-as-ljspeech $(EXP)/demo/report.html
 
 test: $(READY) ## Run the tests. Those that need real speech, Kaldi or Slurm skip without them.
-	$(BIN)/pytest -n auto --dist loadgroup $(PYTEST_ARGS)
+	$(BIN)/pytest -n auto --dist loadgroup --no-loadscope-reorder $(PYTEST_ARGS)
 
 lint: $(READY) ## Check style, types, layers and shell scripts.
 	$(BIN)/ruff check

@@ -1,4 +1,4 @@
-"""Our verifier against Kaldi's, on the same features, sizes, iterations and trials.
+"""Our verifier against Kaldi's, on the same features, sizes and trials.
 
     python benchmarks/verification.py SPEECH WORK_DIR
 
@@ -18,7 +18,8 @@ from ivc_tools.evaluation.measures.detection import Detection
 from ivc_tools.io.tables.trials import read_labelled_scores
 from ivc_tools.io.text import read_groups
 
-GAUSSIANS, DIM, ITERATIONS = 128, 100, 5
+GAUSSIANS, DIM = 128, 100
+ITERATIONS, OUR_ITERATIONS = 5, 2  # of the extractor
 FOLDS, ENROLLMENT = 4, 3
 RESAMPLINGS = 200
 
@@ -30,7 +31,7 @@ select-voiced-frames scp:feats.scp ark:vad.ark "ark,scp:$PWD/speech.ark,speech.s
 OURS = f"""
 awk 'NR == FNR {{ train[$1]; next }} $1 in train' train.utt2spk ../speech.scp > train.scp
 train-ubm --num-gauss {GAUSSIANS} scp:train.scp ubm.mdl
-train-tmatrix --ivector-dim {DIM} --num-iters {ITERATIONS} ubm.mdl scp:train.scp extractor.mdl
+train-tmatrix --ivector-dim {DIM} --num-iters {OUR_ITERATIONS} ubm.mdl scp:train.scp extractor.mdl
 extract-ivectors extractor.mdl scp:../speech.scp ark:ours.ark
 train-plda --speaker-dim {DIM} train.utt2spk ark:ours.ark plda.mdl
 score-trials --extra-variance=0 plda.mdl enroll.spk2utt ark:ours.ark trials plain.scores

@@ -8,7 +8,6 @@ number of threads, so neither does any result.
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from typing import TypeVar
 
@@ -35,6 +34,8 @@ def parallel_map(
     if threads == 1:
         yield from map(function, items)
         return
+    from concurrent.futures import Future, ThreadPoolExecutor  # which most commands never need
+
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         try:

@@ -16,12 +16,31 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+SLOWEST = (
+    "unbroken",
+    "test_outside_models",
+    "test_examples",
+    "test_recipe_reruns",
+    "test_convert",
+    "test_install",
+    "test_recipe_editing",
+    "test_runners",
+)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One worker takes the tests that share a whole run of the recipe, so that it runs once."""
+    """One worker takes a whole module, so that its fixtures are made once.
+
+    The slowest start first. Tests that share a whole run of the recipe count as one module.
+    """
+
+    def group(item):
+        return "unbroken" if "unbroken" in item.fixturenames else item.path.stem
+
+    items.sort(key=lambda item: [*SLOWEST, group(item)].index(group(item)))
     for item in items:
-        if "unbroken" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("unbroken"))
+        item.add_marker(pytest.mark.xdist_group(group(item)))
 
 
 @pytest.fixture(scope="session", autouse=True)

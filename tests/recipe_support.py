@@ -39,9 +39,10 @@ class Recipe:
         self.spy.mkdir()
         (self.spy / "ivc").write_text(SPY.replace("IVC", shlex.quote(str(ROOT / "bin/ivc"))))
         (self.spy / "ivc").chmod(0o755)
+        self.env = os.environ | {"IVC_BIN": str(self.spy)}
         # Starting Python is most of the cost here, and compiled modules halve it.
-        self.env = os.environ | {"IVC_BIN": str(self.spy), "PYTHONPYCACHEPREFIX": str(bytecode)}
-        self.env.pop("PYTHONDONTWRITEBYTECODE", None)
+        if self.env.pop("PYTHONDONTWRITEBYTECODE", None):
+            self.env["PYTHONPYCACHEPREFIX"] = str(bytecode)
 
     def start(self, *args, env=None):
         options = [f"--{name}={value}" for name, value in self.options.items()]

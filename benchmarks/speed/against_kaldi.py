@@ -1,4 +1,4 @@
-"""Each step that we share with Kaldi, on one core, with the same features, sizes and iterations.
+"""Each step that we share with Kaldi, on one core, with the same features and sizes.
 
 Kaldi gets its fastest ordinary settings: no dither, Gaussian selection, pruned posteriors computed
 once, and none of its optional diagnostics or updates. Times are CPU seconds, which a busy machine
@@ -6,11 +6,13 @@ disturbs least. On one core they are the clock's too.
 """
 
 import re
+import sys
 import time
 from functools import cache
+from pathlib import Path
 
 import numpy as np
-from corpus import write_trials
+from corpus import write_other_audio, write_trials
 from scipy.special import softmax
 from timing import Cost, heading, in_turn, row, run
 
@@ -20,7 +22,12 @@ from ivc_tools.models.extractor import Extractor
 from ivc_tools.models.ubm_start import GROWING, SETTLING
 from ivc_tools.models.ubm_training import UbmStats
 
-C, F, ITERATIONS = 512, 30, 5
+C, F = 512, 30
+ITERATIONS, OURS = (
+    5,
+    2,
+)  # of T: Kaldi's, and as many of ours as reach its EER in `make verification`
+RELEASE = "27e2e4a"
 MFCC = "--snip-edges=false --use-energy=false --num-mel-bins=40 --num-ceps=30"
 POSTERIORS = "gmm-global-get-post --n=20 --min-post=0.025 ubm.dubm scp:feats.scp"
 
@@ -57,6 +64,9 @@ def front_end() -> None:
         args = f"--dither={dither} {MFCC} scp:wav.scp ark:scratch.ark"
         programs = "compute-mfcc-feats", "extract-mfcc --defaults=kaldi"
         compare(f"`extract-mfcc`, {name}", *in_turn(5, *(f"{p} {args}" for p in programs)))
+    for title, name, rate in write_other_audio():
+        args = f"--dither=0 --sample-frequency={rate} {MFCC} scp:{name}.scp ark:scratch.ark"
+        compare(f"the same without, {title}", *in_turn(3, *(f"{p} {args}" for p in programs)))
     # The schedule of Kaldi's sid/train_diag_ubm.sh.
     some = "'ark:subsample-feats --n=5 scp:feats.scp ark:- |'"
     kaldi = run(
@@ -105,11 +115,10 @@ def training(dim: int, one_iteration: bool) -> None:
     else:
         kaldi += run(*iteration * ITERATIONS)
     ours = run(
-        f"train-tmatrix --ivector-dim {dim} --num-iters {ITERATIONS}"
-        f" ubm.mdl scp:feats.scp {dim}.mdl"
+        f"train-tmatrix --ivector-dim {dim} --num-iters {OURS} ubm.mdl scp:feats.scp {dim}.mdl"
     )
     aligning, products = extraction_flops(dim)
-    flops = aligning + ITERATIONS * (2 * products + sizes()[0] * dim**3)
+    flops = aligning + OURS * (2 * products + sizes()[0] * dim**3)
     caveat = f" (Kaldi: one iteration × {ITERATIONS})" if one_iteration else ""
     compare(f"`train-tmatrix`, R = {dim}{caveat}", kaldi, ours, flops)
 
@@ -127,7 +136,41 @@ def extraction(dim: int) -> None:
         ),
         sum(extraction_flops(dim)) + sizes()[0] * dim**3 / 3,
     )
+    if dim < 800:
+        write_other_audio()
+        run("extract-mfcc scp:short.scp ark:short.ark")
+        kaldi, ours = in_turn(
+            1,
+            f"{POSTERIORS.replace('scp:feats.scp', 'ark:short.ark')} ark:- | ivector-extract "
+            f"--compute-objf-change=false {dim}.ie ark:short.ark ark,s,cs:- ark:scratch.ark",
+            f"extract-ivectors {dim}.mdl ark:short.ark ark:scratch.ark",
+        )
+        compare("the same, on files of one second", kaldi, ours)
     print(f"\nOur i-vectors are within {worst_error(dim):.0e} of float64 ones.")
+
+
+def first_release() -> None:
+    """The two i-vector steps at R = 400 beside 0.1.0's, whose T has Kaldi's iterations."""
+    root = Path(__file__).resolve().parents[2]
+    old = f"PYTHONPATH=0.1.0 {sys.executable} -c 'from ivc_tools.cli._main import ivc; ivc()'"
+    run(
+        f"mkdir -p 0.1.0 && git -C '{root}' archive {RELEASE} | tar -x -C 0.1.0",
+        "export-kaldi ubm.mdl ubm.dubm",
+        f"{old} import-kaldi ubm.dubm old.ubm",
+    )
+    heading("Beside 0.1.0", "Step", "0.1.0, s", "Now, s", "Ratio")
+    train = "train-tmatrix --ivector-dim 400 --num-iters {} {} scp:feats.scp {}".format
+    extract = "extract-ivectors {} scp:feats.scp ark:scratch.ark".format
+    steps = {
+        "`train-tmatrix`": (
+            train(ITERATIONS, "old.ubm", "old.mdl"),
+            train(OURS, "ubm.mdl", "new.mdl"),
+        ),
+        "`extract-ivectors`": (extract("old.mdl"), extract("new.mdl")),
+    }
+    for name, (before, now) in steps.items():
+        first, second = in_turn(1, f"{old} {before}", now)
+        row(name, first.cpu, second.cpu, f"**{first.cpu / second.cpu:.1f}x**")
 
 
 def worst_error(dim: int, count: int = 20) -> float:
@@ -150,7 +193,7 @@ def back_end() -> None:
     """Kaldi's PLDA has no subspace. Ours has the paper's Q, and then Q = R as well."""
     start("PLDA")
     write_trials()
-    for dim in (400, 800):
+    for dim in (each for each in (400, 800) if Path(f"{each}.ark").exists()):
         kaldi, *ours = in_turn(
             5,
             f"ivector-compute-plda ark:spk2utt ark:{dim}.ark kaldi.plda",

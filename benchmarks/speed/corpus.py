@@ -1,8 +1,10 @@
 """The benchmarks' inputs, made once in the working folder."""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+import soxr
 from timing import run
 
 from ivc_tools.dsp.limiter import limit
@@ -48,6 +50,20 @@ def prepare(background: Path, count: int) -> None:
         "train-ubm --num-gauss 512 --num-iters 4 scp:feats.scp ubm.mdl",
         cores=2,
     )
+
+
+@cache
+def write_other_audio() -> list[tuple[str, str, int]]:
+    """Lists of other lengths and rates: what each is, its name, and its rate."""
+    utterances = list(list_utterances("scp:wav.scp"))
+    kinds = [("on files of one second", "short", 16000, utterances[::2], 1)]
+    kinds += [(f"at {x / 1000:g} kHz", str(x), x, utterances[::5], 60) for x in (44100, 48000)]
+    for _, name, rate, some, seconds in kinds:
+        for each in some:
+            samples = soxr.resample(*each.load(), rate)[: seconds * rate]
+            write_audio(f"{name}/{each.key}.wav", [limit(samples, rate)], rate)
+        write_lines(f"{name}.scp", (f"{each.key} {name}/{each.key}.wav" for each in some))
+    return [kind[:3] for kind in kinds]
 
 
 def write_trials() -> None:

@@ -7,8 +7,10 @@ import time
 from pathlib import Path
 
 import numpy as np
-from timing import heading, row
+from against_praat import learn, talk
+from timing import heading, row, run
 
+SECONDS = 30
 BLOCK = 0.01  # seconds
 SETTLING = 3.0  # seconds from the start, for Python to load, before any is fed
 
@@ -48,13 +50,18 @@ def cpu_seconds(pid: int) -> float:
     )
 
 
-def table(cases: dict[str, tuple[np.ndarray, int, str]]) -> None:
-    columns = "Median delay, ms", "95%", "99%", "Longest", "Share of a core"
+def streams(parallel: Path) -> None:
+    mapping = learn(parallel, "SM2", "TF2")
+    run(f"learn-mapping --method ivector '{parallel}/enrol-a/SM2' TF2.voice paper.mapping")
+    cases = {
+        "`--mapping`, 48 kHz": (48000, f"--mapping {mapping}"),
+        "the same at 16 kHz": (16000, f"--mapping {mapping}"),
+        "`--target`, 48 kHz, with its learning": (48000, "--target TF2.voice"),
+        "`--pitch-shift` alone, 48 kHz": (48000, "--pitch-shift 3"),
+        "an `ivector` mapping, 16 kHz": (16000, "--mapping paper.mapping"),
+    }
+    columns = "Median delay, ms", "95%", "99%", "Share of a core"
     heading("`ivc stream` in real time, on one core", "Stream", *columns)
-    for name, case in cases.items():
-        delays, share = feed(*case)
-        row(
-            name,
-            *(round(1000 * x) for x in np.percentile(delays, [50, 95, 99, 100])),
-            f"{share:.0%}",
-        )
+    for name, (rate, options) in cases.items():
+        delays, share = feed(talk(parallel, "SM2", SECONDS, rate), rate, options)
+        row(name, *(round(1000 * x) for x in np.percentile(delays, [50, 95, 99])), f"{share:.0%}")

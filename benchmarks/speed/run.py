@@ -8,8 +8,11 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import against_kaldi
+import against_praat
 import commands
 import corpus
+import lengths
+import live
 import scale
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -33,9 +36,13 @@ def main() -> None:
         "front-end": against_kaldi.front_end,
         "train-400": partial(against_kaldi.training, 400, False),
         "extract-400": partial(against_kaldi.extraction, 400),
+        "release": against_kaldi.first_release,
         "train-800": partial(against_kaldi.training, 800, args.short),
         "extract-800": partial(against_kaldi.extraction, 800),
         "plda": against_kaldi.back_end,
+        "praat": partial(against_praat.conversion, parallel),
+        "live": partial(live.streams, parallel),
+        "lengths": partial(lengths.table, parallel),
         "conversion": partial(commands.conversion, parallel),
         "commands": partial(commands.every_command, parallel),
         "cores": scale.cores,

@@ -11,7 +11,7 @@ from ivc_tools.conversion.method import SourceSpeech
 from ivc_tools.conversion.methods import find_method
 from ivc_tools.conversion.segments import in_segments
 from ivc_tools.conversion.speech import find_speech
-from ivc_tools.dsp.limiter import as_loud_as, limit
+from ivc_tools.dsp.limiter import as_loud_as, limit, without_offset
 from ivc_tools.dsp.memory import ALONE, Memory
 from ivc_tools.dsp.pitch import track_pitch
 from ivc_tools.dsp.tempo import change_tempo
@@ -42,10 +42,16 @@ class Converter:
     def convert_block(self, samples: Floats, rate: int, memory: Memory = ALONE) -> Floats:
         if self.mapping:
             return limit(self._map(self.mapping, samples, rate, memory), rate)
-        f0 = track_pitch(samples, rate, memory=memory)
+        return limit(self._edit(samples, rate, memory), rate)
+
+    def _edit(self, samples: Floats, rate: int, memory: Memory) -> Floats:
+        """All of the sound, but for an offset, which would turn into a buzz."""
+        body = without_offset(samples, memory)
+        f0 = track_pitch(body, rate, memory=memory)
         new_f0 = plan_pitch(f0, None, self.controls, memory)
-        source = SourceSpeech(samples, rate, f0, new_f0, 1, self._model, memory)
-        return as_loud_as(samples, edit(source, self.controls.formant_shift), rate, memory)
+        source = SourceSpeech(body, rate, f0, new_f0, 1, self._model, memory)
+        edited = as_loud_as(body, edit(source, self.controls.formant_shift), rate, memory)
+        return samples + (edited - body)
 
     def _map(self, mapping: Mapping, samples: Floats, rate: int, memory: Memory) -> Floats:
         """Only the speech, and apart from its background."""

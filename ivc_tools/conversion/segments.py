@@ -25,7 +25,7 @@ class Pace(NamedTuple):
     fade: float  # over which one segment gives way to the next
 
 
-FILE = Pace(shortest=15, longest=29.5, before=0.25, after=0.25, fade=0.02)
+FILE = Pace(shortest=15, longest=29.75, before=0.25, after=0.25, fade=0.02)
 # In whole frames of the STFT, so that neighbours agree. A step's cost hardly depends on its length,
 # so most of the delay is spent on a long step, and little on looking ahead.
 LIVE = Pace(shortest=0.048, longest=0.048, before=0.048, after=0.032, fade=0.01)

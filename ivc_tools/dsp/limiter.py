@@ -1,4 +1,4 @@
-"""A look-ahead limiter, which keeps audio within full scale and as loud as it was."""
+"""Levels: audio as loud as it was, and within full scale by a look-ahead limiter."""
 
 import numpy as np
 
@@ -24,6 +24,10 @@ def matching_gain(original: Floats, samples: Floats, memory: Memory) -> float:
     energies = np.array([[each @ each for each in centred]], float)
     wanted, found = memory.pooled("energies", energies).sum(axis=0)
     return float(np.sqrt(wanted / found)) if found else 1
+
+
+def without_offset(samples: Floats, memory: Memory) -> Floats:
+    return np.asarray(samples - memory.pooled("offset", samples.mean(keepdims=True)).mean())
 
 
 def limit(samples: Floats, rate: int, most_make_up: float = 1.0) -> Floats:

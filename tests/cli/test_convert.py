@@ -19,8 +19,6 @@ from ivc_tools.io.models.folder import BUILT_IN, load_model
 from ivc_tools.io.models.kaldi_models import with_offset_dimension
 from ivc_tools.io.models.stored import save
 
-pytestmark = pytest.mark.xdist_group("convert")
-
 SENTENCE = DEMO / "test/john/31.flac"
 
 

@@ -58,7 +58,6 @@ def outputs(tmp_path_factory):
     return folder
 
 
-@pytest.mark.xdist_group("outputs")
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_command_replaces_its_own_output_but_not_a_recording(outputs, command):
     output = outputs / command.partition("{")[2].partition("}")[0]

@@ -14,8 +14,6 @@ from ivc_tools.io.tables.table import open_table, write_table
 from ivc_tools.models.extractor import Extractor
 from ivc_tools.models.ubm import Ubm
 
-pytestmark = pytest.mark.xdist_group("paper_pipeline")
-
 PIPELINE = """
 make-data-dir speech data
 extract-mfcc data ark,scp:feats.ark,feats.scp

@@ -127,6 +127,12 @@ def test_with_no_control_the_editor_returns_its_input():
     np.testing.assert_array_equal(api.convert(samples, RATE), samples)
 
 
+def test_an_offset_passes_through():
+    samples = utterance(120)
+    plain, offset = (api.convert(samples + each, RATE, pitch_shift=5) for each in (0, 0.2))
+    assert snr(plain, offset - 0.2) > 30
+
+
 def test_the_command_edits_with_no_target(in_tmp_path):
     controls = {"pitch_shift": 3, "formant_shift": 1, "pitch_range": 1.2, "tempo": 1.1}
     ivc("convert", *(f"--{name}={value}" for name, value in controls.items()), SENTENCE, "a.wav")

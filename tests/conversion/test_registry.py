@@ -60,7 +60,6 @@ def used(tmp_path_factory):
     return folder
 
 
-@pytest.mark.xdist_group("toy")
 def test_a_new_method_works_by_the_command_a_saved_mapping_and_the_api(used):
     direct, saved, by_api = (
         soundfile.read(used / f"{name}.wav", dtype="float32")[0]
@@ -75,7 +74,6 @@ def test_a_new_method_works_by_the_command_a_saved_mapping_and_the_api(used):
     assert "tilt, refined" in (used / "recipe-help").read_text()
 
 
-@pytest.mark.xdist_group("toy")
 def test_files_from_before_a_method_or_with_an_unknown_one(used):
     assert "old.voice: was not enrolled for 'tilt'" in (used / "refusal").read_text()
     assert list(load_voice(used / "john.voice").parts) == list(METHODS)

@@ -16,8 +16,6 @@ from voices import DEMO
 from ivc_tools.evaluation.pretrained.loading import has_extra
 from ivc_tools.evaluation.scoring.quality import normalise
 
-pytestmark = pytest.mark.xdist_group("extra")
-
 SENTENCES = [normalise(line) for line in (DEMO.parent / "sentences.txt").read_text().splitlines()]
 
 

@@ -16,8 +16,6 @@ from vowels import vowel
 
 from ivc_tools.dsp.pitch import track_pitch
 
-pytestmark = pytest.mark.xdist_group("sound server")
-
 
 @contextmanager
 def started(*command, **options):

@@ -67,11 +67,14 @@ def unbroken(new_recipe):
         seconds_a_command=(time.monotonic() - started) / len(commands),
         audio=audio_in(recipe.exp / "converted"),
         model=shutil.copytree(recipe.exp / "model", recipe.folder / "first-model"),
+        converted=shutil.copytree(recipe.exp / "converted", recipe.folder / "first-converted"),
     )
 
 
 @pytest.fixture
 def finished(unbroken):
-    """The recipe after a whole run."""
-    unbroken.recipe.run()
+    """The recipe after a whole run. Putting back what that delivered is faster than a rerun."""
+    for name in ("model", "converted"):
+        shutil.rmtree(unbroken.recipe.exp / name, ignore_errors=True)
+        shutil.copytree(getattr(unbroken, name), unbroken.recipe.exp / name)
     return unbroken.recipe

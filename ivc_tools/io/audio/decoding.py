@@ -14,7 +14,7 @@ from ivc_tools.errors import IvcError, blaming
 from ivc_tools.io.audio import wav
 from ivc_tools.io.audio.containers import check_container
 from ivc_tools.io.audio.mixing import full_scale_gain, mixing_weights
-from ivc_tools.io.audio.track import MIXED, Channel, Track
+from ivc_tools.io.audio.track import MAX_FRAMES, MIXED, Channel, Track
 from ivc_tools.io.streams import Rereadable, Stream, open_seekable
 
 AudioStream: TypeAlias = tuple[Iterator[Floats], int]
@@ -22,7 +22,6 @@ AudioStream: TypeAlias = tuple[Iterator[Floats], int]
 
 MIN_RATE, MAX_RATE = 8000, 192000
 MAX_HOURS = 6
-MAX_FRAMES = MAX_HOURS * 3600 * 96000  # what a WAV file can hold
 MAX_CHANNELS = 64
 MAX_SAMPLE = 1e6  # full scale is 1, though some programs write floats on the 16-bit scale
 

@@ -13,7 +13,7 @@ import soundfile
 from ivc_tools.arrays import Floats
 from ivc_tools.errors import IvcError, blaming
 from ivc_tools.io.audio.formats import check_audio_output
-from ivc_tools.io.audio.track import BLOCK_FRAMES
+from ivc_tools.io.audio.track import BLOCK_FRAMES, MAX_FRAMES
 from ivc_tools.io.kinds import CONVERTED_COMMENT
 from ivc_tools.io.output import atomic_write
 from ivc_tools.io.streams import Stream, scratch_space
@@ -53,6 +53,8 @@ def write_converted(path: str | Path, blocks: Iterable[Floats], rate: int) -> No
 def _write_block(sound: Any, block: Floats, path: str | Path) -> None:
     if not np.abs(block).max(initial=0) <= 1:
         raise IvcError(f"{path}: the audio to write would clip, or holds NaN; check the input")
+    if sound.frames + len(block) > MAX_FRAMES:
+        raise IvcError(f"{path}: would be longer than a WAV file can be; cut the input up")
     if sound.subtype == "PCM_16":
         block = np.rint(block * _FULL_SCALE).clip(max=_FULL_SCALE - 1).astype(np.int16)
     for start in range(0, len(block), BLOCK_FRAMES):  # the Vorbis encoder takes each on its stack

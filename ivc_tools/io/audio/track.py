@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from ivc_tools.arrays import Floats
 
 BLOCK_FRAMES = 1 << 16
+MAX_FRAMES = 6 * 3600 * 96000  # what a WAV file can hold
 
 
 class Track(NamedTuple):

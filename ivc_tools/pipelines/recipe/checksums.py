@@ -1,5 +1,6 @@
 """Checksums of the contents of files, of what commands print, and of code."""
 
+import fnmatch
 import hashlib
 import os
 import re
@@ -36,7 +37,12 @@ def of_content(source: str | Path) -> str:
 
 def of_package() -> str:
     """Of our own code, which can change while its version number does not."""
-    return of_words(map(of_content, sorted(Path(ivc_tools.__file__).parent.rglob("*.py"))))
+    digest = hashlib.sha256()
+    for folder, folders, names in os.walk(ivc_tools.__path__[0]):  # thrice as fast as `rglob`
+        folders[:] = sorted({*folders} - {"__pycache__"})
+        for name in sorted(fnmatch.filter(names, "*.py")):
+            digest.update(Path(folder, name).read_bytes())
+    return digest.hexdigest()[:32]
 
 
 def of_script(script: Path) -> str:

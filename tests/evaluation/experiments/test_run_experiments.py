@@ -9,8 +9,6 @@ from voices import DEMO, synthetic_corpus
 from ivc_tools.errors import IvcError
 from ivc_tools.evaluation.experiments.corpus import read_corpus
 
-pytestmark = pytest.mark.xdist_group("experiments")
-
 
 def table(path):
     with path.open() as file:

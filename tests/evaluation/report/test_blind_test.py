@@ -9,8 +9,6 @@ import pytest
 import soundfile
 from support import ivc, tsv_rows
 
-pytestmark = pytest.mark.xdist_group("blind")
-
 ODD_NAME = "=sneaky <b>ü"
 TONES = {"his-input": 200, "poor-system": 400, ODD_NAME: 600, "fine-system": 800, "her-own": 1000}
 

@@ -11,8 +11,6 @@ from voices import DEMO, utterance
 from ivc_tools.evaluation.report.excerpts import LONGEST_SECONDS, abridge
 from ivc_tools.evaluation.study import Places, read_study
 
-pytestmark = pytest.mark.xdist_group("report")
-
 ODD_NAME = "<b id=injected>$title & 'her'"
 PLAIN = "--measures=mcd_db,pitch_error_st,plda_accepted"  # the same with or without the extra
 SYSTEMS = "cori", "ljspeech", f"{ODD_NAME} too"

@@ -11,7 +11,7 @@ from ivc_tools.conversion.methods.refined.band import WIDEST, Band, find_band
 from ivc_tools.conversion.methods.refined.envelope_map import EnvelopeMap
 from ivc_tools.conversion.methods.refined.frames import FLOOR, EnvelopeFrames, speech_level
 from ivc_tools.conversion.methods.refined.treble import ANCHOR, CENTRES
-from ivc_tools.dsp.limiter import matching_gain
+from ivc_tools.dsp.limiter import matching_gain, without_offset
 from ivc_tools.dsp.psola import Unwarp
 from ivc_tools.dsp.sampling import hann, interpolation, ramp, smooth
 from ivc_tools.dsp.spectra import GRID, SHIFT
@@ -41,7 +41,7 @@ def convert(speech: SourceSpeech, envelope_map: EnvelopeMap) -> Floats:
     if len(samples) == 0 or np.ptp(samples) == 0:
         return np.zeros(len(samples), np.float32)
     # An offset would become thumps and a cut-off end a click, so both pass by unconverted.
-    body = samples - memory.pooled("offset", samples.mean(keepdims=True)).mean()
+    body = without_offset(samples, memory)
     rise = 1 - hann(np.arange(min(int(_EDGE * rate), len(body))) / (_EDGE * rate))
     body[: len(rise)] *= rise
     body[::-1][: len(rise)] *= rise
