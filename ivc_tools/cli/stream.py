@@ -80,10 +80,10 @@ def main(
         sound = devices.Devices(input_device, output_device, rate)
         stream = open_stream(sound.rate)
         with sound.opened():
-            run_stream(stream, sound.read(), sound.write)
+            run_stream(stream, sound.read, sound.write)
         return f"dropouts: {sound.overflows} of the input, and {sound.underflows} of the output"
     if not rate:
         raise click.UsageError("give --rate, since raw audio does not say its own")
     raw.require_pipes()
-    run_stream(open_stream(rate), raw.read_raw(), raw.write_raw)
+    run_stream(open_stream(rate), raw.read_raw, raw.write_raw)
     return None

@@ -21,6 +21,10 @@ class LiveConverter:
         self._memory, self._thread_pools = StreamMemory(), ThreadpoolController()
         converter.convert_block(np.zeros(rate // 10, np.float32), rate)  # loads the detector now
 
+    @property
+    def needed(self) -> int:
+        return self._cutter.needed
+
     def push(self, block: Floats) -> Floats:
         """As much more of the output as is now known."""
         return self._joined(self._cutter.push(block))

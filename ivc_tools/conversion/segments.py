@@ -48,16 +48,22 @@ class Cutter:
     """The cuts depend on the audio alone, and not on how it comes in blocks."""
 
     def __init__(self, rate: int, pace: Pace) -> None:
-        self._rate, self._pace = rate, pace
+        self._rate, self._pace = rate, [round(seconds * rate) for seconds in pace]
         self._held: list[Floats] = []
         self._length = self._start = self._before = 0
 
+    @property
+    def needed(self) -> int:
+        """Samples until the next segment."""
+        _, longest, _, after, _ = self._pace
+        return self._before + longest + after - self._length
+
     def push(self, block: Floats) -> Iterator[Segment]:
         """The segments that this block completes."""
-        shortest, longest, before, after, _ = (round(x * self._rate) for x in self._pace)
+        shortest, longest, before, after, _ = self._pace
         self._held.append(block)
         self._length += len(block)
-        while self._length >= self._before + longest + after:
+        while self.needed <= 0:
             samples = np.concatenate(self._held) if len(self._held) > 1 else self._held[0]
             at = self._before + shortest
             at += _quietest(samples[at : self._before + longest], self._rate)

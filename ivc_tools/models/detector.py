@@ -31,8 +31,8 @@ def detect(power: Floats, memory: Memory = ALONE) -> tuple[Floats, Floats]:
     def past(block: int, hidden: Floats) -> Floats:
         return memory.preceded(f"detector {block}", hidden, HOP / RATE, network.dilations[block])
 
-    inputs = features(memory.preceded("detector", power, HOP / RATE, _POOL * _PEAK_REACH))
-    outputs = sigmoid(network(inputs[-len(power) :], past))
+    longer = memory.preceded("detector", power, HOP / RATE, _POOL * _PEAK_REACH)
+    outputs = sigmoid(network(features(longer, len(longer) - len(power)), past))
     return outputs[:, 0], outputs[:, 1:]
 
 
@@ -41,13 +41,13 @@ def band_power(power: Floats, step: float = _BINS[1]) -> Floats:
     return np.asarray(power @ interpolation(BANDS, step * np.arange(power.shape[1])).T)
 
 
-def features(power: Floats) -> Floats:
-    """Each band's level, and the floor that it returns to, [T, INPUTS]."""
+def features(power: Floats, first: int = 0) -> Floats:
+    """Each band's level, and the floor that it returns to, from frame `first` on, [T, INPUTS]."""
     pooled = np.add.reduceat(power, np.arange(0, len(power), _POOL)) / _POOL
     pooled[-1] = power[-_POOL:].mean(axis=0)
     peak = _around(pooled.sum(axis=1, keepdims=True), _PEAK_REACH).max(axis=0) + 1e-30
     floor = _around(pooled, _FLOOR_REACH).min(axis=0)
-    pool = np.arange(len(power)) // _POOL
+    pool, power = np.arange(first, len(power)) // _POOL, power[first:]
     level, floor = np.log(power / peak[pool] + _RANGE), np.log(floor / peak + _RANGE)[pool]
     return np.hstack([(level + 10) / 4, (level - floor - 3) / 3])  # of about unit size
 

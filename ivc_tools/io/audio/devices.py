@@ -4,7 +4,7 @@ Both are read and written by blocking calls. So no Python runs in PortAudio's ow
 waiting for the GIL would be heard.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -14,7 +14,7 @@ from ivc_tools.arrays import Floats
 from ivc_tools.errors import IvcError
 
 # In seconds.
-_READ = 0.008  # at a time
+_PERIOD = 0.008  # in which a device hands samples over
 _BUFFER = 0.1  # of each device: room for a step of the stream, and for the time that it takes
 _RESERVE = 0.03  # of silence that playing starts with, so that a slow step is not a dropout
 
@@ -33,7 +33,7 @@ class Devices:
     @contextmanager
     def opened(self) -> Iterator[None]:
         form = {"samplerate": self.rate, "channels": 1, "dtype": "float32", "latency": _BUFFER}
-        form["blocksize"] = round(_READ * self.rate)
+        form["blocksize"] = round(_PERIOD * self.rate)
         with (
             _port_audio(f"'{self._input['name']}' to '{self._output['name']}'") as sounddevice,
             closing(sounddevice.OutputStream(device=self._output["index"], **form)) as self._player,
@@ -42,9 +42,9 @@ class Devices:
             yield
             self._player.stop()  # which waits until all has been played
 
-    def read(self) -> Iterator[Floats]:
+    def read(self, needed: Callable[[], int]) -> Iterator[Floats]:
         while True:
-            samples, overflowed = self._recorder.read(self._recorder.blocksize)
+            samples, overflowed = self._recorder.read(needed())
             self.overflows += overflowed
             yield samples[:, 0]
 

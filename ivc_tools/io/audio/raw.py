@@ -2,7 +2,7 @@
 
 import os
 import select
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ivc_tools.errors import IvcError
 _INPUT, _OUTPUT = 0, 1
 _SAMPLE, _FULL_SCALE = np.dtype("<i2"), 32768
 _MOST_BYTES = 1 << 14
-_PATIENCE = 0.1  # seconds
+_LULL = 0.1  # seconds
 _HEADERS = (b"RIFF", b"RF64", b"fLaC", b"OggS", b"FORM")
 
 
@@ -24,22 +24,23 @@ def require_pipes() -> None:
         )
 
 
-def read_raw() -> Iterator[Floats]:
-    """Samples as soon as they come, and an empty block now and then while none do."""
-    data, started = b"", False
-    while True:
-        if select.select([_INPUT], [], [], _PATIENCE)[0]:
-            if not (chunk := os.read(_INPUT, _MOST_BYTES)):
+def read_raw(needed: Callable[[], int]) -> Iterator[Floats]:
+    """Samples once that many have come, or once there is a lull, when there may be none."""
+    data, started, ended = b"", False, False
+    while not ended:
+        while len(data) < needed() * _SAMPLE.itemsize and not ended:
+            if not select.select([_INPUT], [], [], _LULL)[0]:
                 break
-            if not started and chunk.startswith(_HEADERS):
-                raise IvcError(
-                    "standard input: is an audio file with a header; give raw 16-bit mono, "
-                    "or use ivc convert"
-                )
-            data, started = data + chunk, True
+            chunk = os.read(_INPUT, _MOST_BYTES)
+            data, ended = data + chunk, not chunk
+        if not started and data.startswith(_HEADERS):
+            raise IvcError(
+                "standard input: is an audio file with a header; give raw 16-bit mono, "
+                "or use ivc convert"
+            )
         samples = np.frombuffer(data, _SAMPLE, len(data) // _SAMPLE.itemsize)
         yield samples / np.float32(_FULL_SCALE)
-        data = data[samples.nbytes :]
+        data, started = data[samples.nbytes :], started or bool(data)
     if data:
         raise IvcError("standard input: ends half way through a sample; give raw 16-bit mono")
 

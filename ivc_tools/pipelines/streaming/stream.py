@@ -25,6 +25,11 @@ class Stream:
         self._turn = self._left = round(TURN * rate)
         self._open = True
 
+    @property
+    def needed(self) -> int:
+        """Samples until `push` next gives any. To wait for that many adds no delay."""
+        return self._live.needed
+
     def push(self, samples: ArrayLike) -> Floats:
         """As much more of the output as is now known, which may be none."""
         self._require_open()
