@@ -66,18 +66,20 @@ def find_speech(samples: Floats, rate: int, memory: Memory = ALONE) -> Speech:
     spectrogram = Spectrogram(samples - samples.sum() / max(len(samples), 1), rate)
     power = detector.band_power(spectrogram.power(), spectrogram.step)
     probability, share = detector.detect(power, memory)
-    speaking, low = (
-        _decide(probability, memory.live),
-        memory.preceded("low", power[:, _HUM], HOP, _HUM_BEFORE),
-    )
+    speaking = _decide(probability, memory.live)
+    # A stream must remember these through its pauses too.
+    low = memory.preceded("low", power[:, _HUM], HOP, _HUM_BEFORE)
     levels = memory.preceded("background", np.vecdot(power, (1 - share) ** 2), HOP, _STEADY)
     if not speaking.any() or len(samples) == 0 or np.ptp(samples) == 0:
         none = samples[:0]
         return Speech(none, none, none, rate, np.zeros(len(samples), bool), none, 0)
 
     fade = _fade(speaking, len(samples), rate)
-    inside = np.ones(len(samples), bool) if memory.live else _whole_frames(fade * samples, rate)
-    steady = percentile(low if memory.live else low[speaking], _HUM_PERCENTILE)
+    if memory.live:  # its block is too short to cut, and its pitch marks must keep their places
+        inside = np.ones(len(samples), bool)
+    else:
+        inside, low = _whole_frames(fade * samples, rate), low[speaking]
+    steady = percentile(low, _HUM_PERCENTILE)
     noise, gains = _background(power, share, speaking, levels + 1e-30, steady, memory)
     heard = samples[inside]
     background, mingled = parts = np.zeros((2, len(heard)), np.float32)

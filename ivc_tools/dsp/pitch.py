@@ -9,6 +9,7 @@ from ivc_tools.arrays import Bools, Floats, Ints
 from ivc_tools.dsp.fourier import fast_size, irfft, rfft
 from ivc_tools.dsp.memory import ALONE, Memory
 from ivc_tools.dsp.sampling import percentile, stretch_of, windows
+from ivc_tools.dsp.viterbi import best_states
 
 FRAME_SHIFT = 0.005  # seconds; frame t is centred at t * FRAME_SHIFT
 WIDE_RANGE = (50.0, 700.0)  # Hz, from a bass to a child
@@ -240,32 +241,10 @@ def _best_path(frequency: Floats, strength: Floats) -> Floats:
     """Viterbi search over the candidates and one last state, which has no pitch and scores 0."""
     candidates, frames = frequency.shape
     octaves, nothing = np.log2(frequency), np.zeros(frames, np.float32)
-    # gain[j, i, t]: the score of state j at frame t + 1, reached from state i
+    jumps = abs(octaves[:, None, 1:] - octaves[:, :-1])
     gain = np.full((candidates + 1, candidates + 1, frames - 1), -_SWITCH_COST, np.float32)
-    gain[:-1, :-1] = strength[:, None, 1:] - _JUMP_COST * abs(
-        octaves[:, None, 1:] - octaves[:, :-1]
-    )
-    gain[:-1, -1] += strength[:, 1:]
+    gain[:-1, :-1] = -_JUMP_COST * jumps
+    gain[:-1] += strength[:, None, 1:]
     gain[-1, -1] = 0
-
-    total = _running_best(np.append(strength[:, 0], 0), gain)
-    back = (gain + total[:, :-1]).argmax(axis=1).tolist()
-    path = [int(total[:, -1].argmax())]
-    for frame in reversed(range(frames - 1)):
-        path.append(back[path[-1]][frame])
-    return np.asarray(np.vstack([frequency, nothing])[path[::-1], np.arange(frames)])
-
-
-def _running_best(start: Floats, gain: Floats) -> Floats:
-    """The best score of each state at each frame, [states, frames].
-
-    Two steps make one, by a max-plus product. So every other frame's scores come from a search of
-    half the length, and the frames between them follow all at once.
-    """
-    total = np.empty((len(start), gain.shape[2] + 1))
-    total[:, 0] = start
-    first, second = gain[..., ::2].copy(), gain[..., 1::2].copy()
-    if pairs := second.shape[2]:
-        total[:, ::2] = _running_best(start, (second[:, :, None] + first[..., :pairs]).max(axis=1))
-    total[:, 1::2] = (first + total[:, :-1:2]).max(axis=1)
-    return total
+    states = best_states(np.append(strength[:, 0], 0), gain)
+    return np.asarray(np.vstack([frequency, nothing])[states, np.arange(frames)])

@@ -1,7 +1,5 @@
 """Each control does what its number says, by Praat's measure, with a target and without."""
 
-from functools import cache
-
 import numpy as np
 import parselmouth
 import pytest
@@ -11,6 +9,7 @@ from support import ivc, refused
 from voices import DEMO, utterance
 from vowels import snr, vowel
 
+from demo import mapping
 from ivc_tools import api
 from ivc_tools.dsp.tempo import change_tempo
 
@@ -19,17 +18,11 @@ SENTENCE = DEMO / "test/john/31.flac"
 each_way = pytest.mark.parametrize("method", [None, "refined", "vtln"])
 
 
-@cache
-def mapping(method):
-    def voice(name):
-        return api.enroll(map(soundfile.read, sorted((DEMO / "enrol" / name).iterdir())[:3]))
-
-    return method and api.learn(voice("john"), voice("cori"), method)
-
-
 def before_and_after(method, rate=RATE, **controls):
     samples = soxr.resample(soundfile.read(SENTENCE)[0], RATE, rate)
-    outputs = (api.convert(samples, rate, mapping(method), **each) for each in ({}, controls))
+    outputs = (
+        api.convert(samples, rate, method and mapping(method), **each) for each in ({}, controls)
+    )
     return [parselmouth.Sound(each, rate) for each in outputs]
 
 

@@ -1,16 +1,14 @@
 """Hum, music, pauses and raised voices fool neither enrollment nor conversion."""
 
-from functools import cache
-
 import numpy as np
 import parselmouth
 import pytest
 import soundfile
 import soxr
 from spoilers import RATE, below, hum, room_tone, tune
-from voices import DEMO
 from vowels import snr
 
+from demo import mapping, speech, voice
 from ivc_tools import api
 from ivc_tools.conversion.methods import METHODS
 from ivc_tools.conversion.speech import find_speech, isolate
@@ -22,22 +20,6 @@ SPOILERS = {
     "music beneath": lambda x: x + below(x, tune(len(x)), 15),
     "music before": lambda x: np.append(below(x, tune(60 * RATE), 0), x),
 }
-
-
-@cache
-def speech(part, name):
-    paths = sorted((DEMO / part / name).iterdir())[:6]
-    return np.concatenate([soundfile.read(path, dtype="float32")[0] for path in paths])
-
-
-@cache
-def voice(name):
-    return api.enroll([(speech("enrol", name), RATE)])
-
-
-@cache
-def mapping(method="refined"):
-    return api.learn(voice("john"), voice("ljspeech"), method)
 
 
 def praat(samples, rate=RATE):

@@ -3,7 +3,8 @@ import pytest
 import soundfile
 from vowels import vowel
 
-from ivc_tools.dsp.pitch import WIDE_RANGE, count_frames, find_range, track_pitch
+from demo import speech
+from ivc_tools.dsp.pitch import THOROUGH, WIDE_RANGE, count_frames, find_range, track_pitch
 from ivc_tools.evaluation.imports import import_with_stand_in
 
 INNER = slice(8, -8)
@@ -40,6 +41,13 @@ def test_a_brief_subharmonic_causes_no_octave_jump():
     samples, truth = vowel(200)
     samples[8000:8480] += 0.4 * vowel(100)[0][8000:8480]
     np.testing.assert_allclose(track_pitch(samples, 16000)[INNER], truth[INNER], rtol=0.03)
+
+
+def test_the_quick_search_agrees_with_that_of_every_frame():
+    quick, every = (
+        track_pitch(speech("test", "john"), 16000, **x) for x in ({}, {"stride": THOROUGH})
+    )
+    assert np.mean(~np.isclose(quick, every, rtol=0.03)) < 0.01
 
 
 def test_the_range_ignores_octave_errors():

@@ -4,6 +4,7 @@ from scipy.signal import welch
 from vowels import amplitude, snr, vowel
 
 from ivc_tools.dsp.spectra import GRID, RATE, apply_gains, measure_envelopes
+from ivc_tools.dsp.spectrogram import Spectrogram
 
 
 @pytest.mark.parametrize("f0", [70, 120, 250])
@@ -38,3 +39,15 @@ def test_a_gain_acts_at_its_own_time_up_to_the_last_sample():
     output = apply_gains(noise, RATE, gains, GRID)
     assert snr(noise[:7760], output[:7760]) > 80
     assert snr(2 * noise[8080:], output[8080:]) > 80
+
+
+@pytest.mark.parametrize(("f0", "rate"), [(90, 8000), (250, 16000), (140, 44100)])
+def test_a_spectrogram_gives_the_same_envelope_at_any_rate_and_filters_it(f0, rate):
+    samples, track = vowel(f0, rate)
+    inside, curve = (f0 < GRID) & (GRID < 3000), np.sin(GRID / 1000).astype(np.float32)
+    before = Spectrogram(samples, rate)
+    pitch = before.at_frames(track)
+    after = Spectrogram(before.filtered(np.tile(np.exp(curve), (len(pitch), 1)), GRID), rate)
+    for spectrogram, gains in ((before, 0), (after, curve)):
+        error = spectrogram.envelopes(pitch) - gains - np.log(amplitude(GRID))
+        assert error[5:-5, inside].std() < 0.1

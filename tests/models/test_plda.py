@@ -114,3 +114,12 @@ def test_fewer_ivectors_than_dimensions_still_tell_speakers_apart(counts, left):
 def test_one_speaker_is_refused():
     with pytest.raises(IvcError, match="at least two speakers"):
         accumulate([np.eye(3)])
+
+
+def test_by_default_it_stops_once_it_has_converged():
+    rng = np.random.default_rng(6)
+    stats = accumulate(draw_speakers(rng, planted_plda(rng, 12, 4), rng.integers(4, 12, 200)))
+    objectives = []
+    early = train(stats, 4, report=lambda _, value: objectives.append(value))
+    assert len(objectives) < 10
+    assert objective(early, stats) > objective(train(stats, 4, 100), stats) - 0.01

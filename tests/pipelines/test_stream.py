@@ -5,17 +5,16 @@ import signal
 import subprocess
 import tracemalloc
 from concurrent.futures import Future
-from functools import cache
 
 import numpy as np
 import pytest
-import soundfile
 import soxr
 from spoilers import below, hum, room_tone
 from support import ROOT, ivc, refused
 from voices import DEMO
 from vowels import snr, vowel
 
+from demo import mapping, speech, voice
 from ivc_tools import api
 from ivc_tools.conversion.methods import METHODS
 from ivc_tools.dsp import memory
@@ -24,22 +23,6 @@ from ivc_tools.evaluation.measures.profile import profile
 from ivc_tools.pipelines.streaming import learner
 
 RATE = 16000
-
-
-@cache
-def speech(part, name):
-    paths = sorted((DEMO / part / name).iterdir())[:6]
-    return np.concatenate([soundfile.read(path, dtype="float32")[0] for path in paths])
-
-
-@cache
-def voice(name):
-    return api.enroll([(speech("enrol", name), RATE)])
-
-
-@cache
-def learnt(method="refined"):
-    return api.learn(voice("john"), voice("ljspeech"), method)
 
 
 def streamed(stream, samples, cuts=1):
@@ -59,7 +42,7 @@ def pcm(samples):
 @pytest.mark.parametrize("rate", [8000, 22050, 48000, 192000])
 def test_blocks_of_any_size_give_the_same_output_at_most_80_ms_behind(rate):
     samples = soxr.resample(speech("test", "john")[:RATE], RATE, rate)
-    stream, rng, outputs, fed = api.stream(rate, learnt()), np.random.default_rng(0), [], 0
+    stream, rng, outputs, fed = api.stream(rate, mapping()), np.random.default_rng(0), [], 0
     while fed < len(samples):
         block = samples[fed : fed + rng.choice([0, 1, 7, rate // 100, rate // 9])].copy()
         outputs.append(stream.push(block))
@@ -67,21 +50,21 @@ def test_blocks_of_any_size_give_the_same_output_at_most_80_ms_behind(rate):
         assert 0 <= fed - sum(map(len, outputs)) <= 0.08 * rate
     output = np.concatenate([*outputs, stream.finish()])
     assert output.shape == samples.shape
-    np.testing.assert_array_equal(output, streamed(api.stream(rate, learnt()), samples))
+    np.testing.assert_array_equal(output, streamed(api.stream(rate, mapping()), samples))
 
 
 @pytest.mark.parametrize("length", [0, 1, 700, 1280, 1281])
 def test_a_scrap_keeps_its_length(length):
     assert (
-        len(streamed(api.stream(RATE, learnt()), speech("test", "john")[8000:][:length])) == length
+        len(streamed(api.stream(RATE, mapping()), speech("test", "john")[8000:][:length])) == length
     )
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_stream_sounds_like_the_file(method):
     samples = speech("test", "john")[: 5 * RATE]
-    file = api.convert(samples, RATE, learnt(method))
-    live = streamed(api.stream(RATE, learnt(method)), samples)
+    file = api.convert(samples, RATE, mapping(method))
+    live = streamed(api.stream(RATE, mapping(method)), samples)
     f0 = np.array([track_pitch(each, RATE) for each in (file, live)])
     assert np.mean(abs(np.diff(np.log(f0[:, f0.all(axis=0)]), axis=0)) < 0.03) > 0.9
     assert live.std() == pytest.approx(samples.std(), rel=0.15)
@@ -102,7 +85,7 @@ def test_a_pause_passes_through_and_does_not_upset_what_follows():
     sentence = speech("test", "john")[: 3 * RATE]
     samples = np.concatenate([sentence, np.zeros(12 * RATE, np.float32), sentence])
     samples += below(sentence, hum(len(samples)) + room_tone(len(samples)) / 4, 25)
-    output = streamed(api.stream(RATE, learnt()), samples)
+    output = streamed(api.stream(RATE, mapping()), samples)
     assert snr(samples[4 * RATE : -4 * RATE], output[4 * RATE : -4 * RATE]) > 40
     f0 = track_pitch(output[-3 * RATE :], RATE, loud_only=True)
     assert np.median(np.log(f0[f0 > 0])) == pytest.approx(voice("ljspeech").pitch.mean, abs=0.1)
@@ -110,7 +93,7 @@ def test_a_pause_passes_through_and_does_not_upset_what_follows():
 
 def test_a_stream_holds_no_more_as_it_goes_on(monkeypatch):
     monkeypatch.setattr(memory, "_POOLED_BLOCKS", 5)
-    stream, sizes = api.stream(RATE, learnt(), pitch_range=1.2, formant_shift=1), []
+    stream, sizes = api.stream(RATE, mapping(), pitch_range=1.2, formant_shift=1), []
     samples = speech("test", "john")[: 24 * 768]
     stream.push(np.tile(samples, 2))
     tracemalloc.start()
@@ -131,7 +114,7 @@ def test_with_a_target_it_learns_the_speaker_whatever_the_blocks(monkeypatch):
     f0 = track_pitch(output[: 2 * RATE], RATE)  # before anything is learnt
     assert np.median(np.log(f0[f0 > 0])) == pytest.approx(voice("ljspeech").pitch.mean, abs=0.15)
     end = slice(5 * RATE, None)
-    before, best = (likeness(x[end]) for x in (samples, api.convert(samples, RATE, learnt())))
+    before, best = (likeness(x[end]) for x in (samples, api.convert(samples, RATE, mapping())))
     assert likeness(output[end]) - before > 0.8 * (best - before)
 
 
@@ -164,7 +147,7 @@ def test_bad_blocks_are_refused():
 @pytest.fixture
 def running(tmp_path):
     """A command that has been given a second of speech, and has answered with most of it."""
-    api.save(tmp_path / "mapping", learnt())
+    api.save(tmp_path / "mapping", mapping())
     command = [ROOT / "bin/ivc", "stream", "--mapping", tmp_path / "mapping", f"--rate={RATE}"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, **pipes) as process:
@@ -176,7 +159,7 @@ def running(tmp_path):
 def test_ctrl_c_ends_it_at_the_inputs_length_with_what_the_api_gives(running):
     process, first = running
     process.send_signal(signal.SIGINT)
-    expected = streamed(api.stream(RATE, learnt()), speech("test", "john")[:RATE])
+    expected = streamed(api.stream(RATE, mapping()), speech("test", "john")[:RATE])
     assert first + process.stdout.read() == pcm(expected)
     assert (process.wait(), process.stderr.read()) == (0, b"")
 
