@@ -26,7 +26,7 @@ class Spectrogram:
         return np.asarray(f0.take(np.rint(places).astype(np.intp), mode="clip"))
 
     def envelopes(self, pitch: Floats) -> Floats:
-        """As `measure_envelopes` would find them, but for a constant, [T, GRID]."""
+        """Much as `measure_envelopes` finds them, but for a constant, [T, GRID]."""
         return to_envelopes(self.power(), self.step, pitch)
 
     def filtered(self, gains: Floats, hertz: Floats) -> Floats:

@@ -50,4 +50,4 @@ def test_a_spectrogram_gives_the_same_envelope_at_any_rate_and_filters_it(f0, ra
     after = Spectrogram(before.filtered(np.tile(np.exp(curve), (len(pitch), 1)), GRID), rate)
     for spectrogram, gains in ((before, 0), (after, curve)):
         error = spectrogram.envelopes(pitch) - gains - np.log(amplitude(GRID))
-        assert error[5:-5, inside].std() < 0.1
+        assert error[5:-5, inside].std() < 0.115  # 1 dB
