@@ -234,7 +234,8 @@ def _unwavering(f0: Floats) -> Bools:
 
 def _loud_level(energy: Floats) -> float:
     """The energy of loud speech, moved neither by a click nor by long silence."""
-    return float(percentile(energy[energy >= 1e-4 * energy.max()], 90))
+    shares = energy / energy.max()
+    return float(energy.max() * percentile(shares[shares >= 1e-4], 90))
 
 
 def _best_path(frequency: Floats, strength: Floats) -> Floats:

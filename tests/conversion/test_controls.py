@@ -115,6 +115,11 @@ def test_scraps_and_silence_at_the_limits(length):
         assert output.any() == samples.any()
 
 
+@pytest.mark.filterwarnings("error")
+def test_the_faintest_floats_are_edited_too():
+    assert np.isfinite(api.convert(1e-30 * utterance(120), RATE, pitch_shift=2)).all()
+
+
 def test_with_no_control_the_editor_returns_its_input():
     samples = utterance(120)
     np.testing.assert_array_equal(api.convert(samples, RATE), samples)
