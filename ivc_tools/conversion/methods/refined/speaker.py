@@ -1,5 +1,6 @@
 """What a voice file keeps of a speaker's spectrum."""
 
+import math
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
@@ -17,10 +18,12 @@ from ivc_tools.conversion.methods.refined.frames import (
 )
 from ivc_tools.conversion.methods.refined.restoration import gather, restore_recording
 from ivc_tools.conversion.methods.refined.treble import measure_treble, require_treble, top_of
+from ivc_tools.dsp.sampling import evenly_spaced
 from ivc_tools.dsp.spectra import GRID, STRIDE
 from ivc_tools.errors import IvcError
 
 MOST_FRAMES = 12000  # two minutes of speech; alignment takes their square in time
+_MOST_MEASURED = 2 * MOST_FRAMES  # to choose those from
 _SAME_BAND = 4  # points of the grid
 
 
@@ -86,6 +89,8 @@ def enroll(enrollment: Enrollment) -> SpeakerEnvelopes:
     if not recordings:
         nothing = np.zeros((0, len(GRID)), np.float32), np.zeros(0, np.float32)
         return from_frames(EnvelopeFrames(*nothing), WIDEST, enrollment.latent())
+    frames = sum(len(f0) for _, f0 in recordings) / STRIDE
+    recordings = evenly_spaced(recordings, math.ceil(len(recordings) * _MOST_MEASURED / frames))
     parts, bands = zip(*(restore_recording(x, f0[::STRIDE]) for x, f0 in recordings), strict=True)
     lengths = [len(part.frames) + 1 for part in parts]
     edges = np.repeat([(band.start, band.stop) for band in bands], lengths, axis=0)
