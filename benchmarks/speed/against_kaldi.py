@@ -120,7 +120,7 @@ def training(dim: int, one_iteration: bool) -> None:
     aligning, products = extraction_flops(dim)
     flops = aligning + OURS * (2 * products + sizes()[0] * dim**3)
     caveat = f" (Kaldi: one iteration × {ITERATIONS})" if one_iteration else ""
-    compare(f"`train-tmatrix`, R = {dim}{caveat}", kaldi, ours, flops)
+    compare(f"`train-tmatrix`, R = {dim}, to the same EER{caveat}", kaldi, ours, flops)
 
 
 def extraction(dim: int) -> None:
