@@ -44,10 +44,12 @@ def measure_envelopes(samples: Floats, f0: Floats) -> Floats:
     frames = windows(stretch_of(samples, -_SIZE // 2, hop * len(f0) + _SIZE // 2), _SIZE, hop)
     means = np.empty((len(f0), len(GRID)), np.float32)
     for pitch, rows in _by_pitch(f0):
-        cut, window = frames[rows], _window(pitch)
+        window = _window(pitch)
+        skipped = (_SIZE - len(window)) // 2
+        cut = frames[rows, skipped : _SIZE - skipped]
         cut -= (cut @ window / window.sum())[:, None]  # the offset that the window holds
         power = power_of(rfft(cut * window))
-        means[rows] = power @ _band_means(pitch, power.shape[1], RATE / _SIZE)
+        means[rows] = power @ _band_means(pitch, power.shape[1], RATE / len(window))
     return _log_amplitude(means)
 
 
@@ -100,7 +102,9 @@ def _spacing(pitch: float) -> float:
 @lru_cache(256)
 def _window(pitch: float) -> Floats:
     """A few periods, with a mean square of one."""
-    window = hann((np.arange(_SIZE) - _SIZE // 2) / (_PERIODS * RATE / _spacing(pitch) / 2))
+    length = _PERIODS * RATE / _spacing(pitch)
+    size = _SIZE if length > _SIZE // 2 else _SIZE // 2
+    window = hann((np.arange(size) - size // 2) / (length / 2))
     return np.asarray(window / np.sqrt(np.square(window).mean()))
 
 

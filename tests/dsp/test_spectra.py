@@ -48,6 +48,6 @@ def test_a_spectrogram_gives_the_same_envelope_at_any_rate_and_filters_it(f0, ra
     before = Spectrogram(samples, rate)
     pitch = before.at_frames(track)
     after = Spectrogram(before.filtered(np.tile(np.exp(curve), (len(pitch), 1)), GRID), rate)
-    for spectrogram, gains in ((before, 0), (after, curve)):
-        error = spectrogram.envelopes(pitch) - gains - np.log(amplitude(GRID))
-        assert error[5:-5, inside].std() < 0.115  # 1 dB
+    old, new = (each.envelopes(pitch)[5:-5, inside] for each in (before, after))
+    assert (old - np.log(amplitude(GRID[inside]))).std() < 0.115  # 1 dB
+    assert np.sqrt(np.mean(np.square(new - old - curve[inside]))) < 0.06
