@@ -7,11 +7,10 @@ import numpy as np
 from ivc_tools.arrays import Floats
 from ivc_tools.conversion.method import SourceSpeech
 from ivc_tools.dsp.sampling import interpolation, smooth
-from ivc_tools.dsp.spectra import GRID, RATE
+from ivc_tools.dsp.spectra import GRID, RATE, ROLL_OFF
 from ivc_tools.dsp.spectrogram import Spectrogram
 
-_TOP = 0.93  # of the analysed band: what lies above it stays where it is
-_KNEE = 0.8  # of that top
+_KNEE = 0.8  # of the band's top, above which all stays where it is
 _GAIN_LIMITS = (-4.0, 3.0)  # -35 to +26 dB
 
 
@@ -32,7 +31,7 @@ def edit(speech: SourceSpeech, formant_shift: float) -> Floats:
     """Voiced cycles are warped with their phase. A filter does the rest, and the consonants."""
     if not formant_shift:
         return speech.samples if np.array_equal(speech.f0, speech.new_f0) else speech.at_new_pitch()
-    unwarp = _Scaling(2 ** (formant_shift / 12), _TOP * min(speech.rate, RATE) / 2)
+    unwarp = _Scaling(2 ** (formant_shift / 12), ROLL_OFF * min(speech.rate, RATE) / 2)
     before = Spectrogram(speech.samples, speech.rate)
     after = Spectrogram(speech.at_new_pitch(unwarp), speech.rate)
     wanted = before.envelopes(before.at_frames(speech.f0)) @ interpolation(GRID, unwarp(GRID))

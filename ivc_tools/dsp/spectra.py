@@ -15,6 +15,7 @@ from ivc_tools.dsp.pitch import FRAME_SHIFT
 from ivc_tools.dsp.sampling import add_frames, frames_at, hann, interpolation, stretch_of, windows
 
 RATE = 16000  # of the analysis
+ROLL_OFF = 0.93  # of the Nyquist frequency: where a resampler's own filter begins
 STRIDE = 2  # pitch frames to one envelope
 SHIFT = STRIDE * FRAME_SHIFT  # seconds
 GRID = 700 * np.expm1(np.linspace(0, np.log1p(RATE / 2 / 700), 80))  # Hz, even in mel

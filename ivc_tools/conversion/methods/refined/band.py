@@ -9,11 +9,10 @@ from ivc_tools.arrays import Floats
 from ivc_tools.dsp.ltas import unwarp
 from ivc_tools.dsp.memory import ALONE, Memory
 from ivc_tools.dsp.sampling import interpolation
-from ivc_tools.dsp.spectra import GRID, RATE, log_rms
+from ivc_tools.dsp.spectra import GRID, RATE, ROLL_OFF, log_rms
 from ivc_tools.errors import IvcError
 
 _NARROWEST = 3000.0  # Hz
-ROLL_OFF = 0.93  # of the Nyquist frequency: where a resampler's own filter begins
 _CLIFF = 3.5  # 30 dB, within `_CLIFF_POINTS` and for good: no voice falls so fast
 _CLIFF_POINTS = 5
 _TELEPHONE = (300.0, 4000.0)  # Hz: a band that ends within this may also begin late

@@ -9,9 +9,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from ivc_tools.arrays import Bools, Floats, Recording
-from ivc_tools.conversion.methods.refined.band import ROLL_OFF
 from ivc_tools.dsp.fourier import power_of
 from ivc_tools.dsp.pitch import FRAME_SHIFT
+from ivc_tools.dsp.spectra import ROLL_OFF
 from ivc_tools.dsp.stft import hop_length, stft
 from ivc_tools.errors import IvcError
 
