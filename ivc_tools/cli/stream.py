@@ -7,6 +7,7 @@ import click
 from ivc_tools.cli import _options
 from ivc_tools.cli._command import command
 from ivc_tools.cli._files import INPUT, SPEAKER, TEXT
+from ivc_tools.io.audio.track import MAX_RATE, MIN_RATE
 
 if TYPE_CHECKING:
     from ivc_tools.conversion.controls import Controls
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 @_options.method()
 @click.option(
     "--rate",
-    type=click.IntRange(8000, 192000),
+    type=click.IntRange(MIN_RATE, MAX_RATE),
     metavar="HZ",
     help="Of the input and the output. A microphone has its own by default.",
 )

@@ -64,7 +64,7 @@ class Speech:
 def find_speech(samples: Floats, rate: int, memory: Memory = ALONE) -> Speech:
     samples = np.asarray(samples, np.float32)
     spectrogram = Spectrogram(samples - samples.sum() / max(len(samples), 1), rate)
-    power = detector.band_power(spectrogram.power(), spectrogram.step)
+    power = detector.band_power(spectrogram.power, spectrogram.step)
     probability, share = detector.detect(power, memory)
     speaking = _decide(probability, memory.live)
     # A stream must remember these through its pauses too.

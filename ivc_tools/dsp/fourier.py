@@ -24,3 +24,10 @@ def power_of(spectra: Spectra) -> Floats:
 def fast_size(least: float) -> int:
     """An even size of small factors. They are few, so tables for each are worth keeping."""
     return min(base << max(int(least / base).bit_length(), 1) for base in (4, 5, 6, 15))
+
+
+def dct_basis(size: int) -> Floats:
+    """The orthonormal cosines of the DCT-II, as columns."""
+    order = np.arange(size)
+    cosines = np.cos(np.pi / size * np.outer(order + 0.5, order))
+    return np.asarray(np.sqrt(np.where(order, 2, 1) / size) * cosines)

@@ -11,10 +11,10 @@ import numpy as np
 import soxr
 from numpy.lib.stride_tricks import as_strided
 
-from ivc_tools.arrays import Floats
+from ivc_tools.arrays import Floats, Ints
 from ivc_tools.dsp.pitch import FRAME_SHIFT, voiced_runs
 from ivc_tools.dsp.runs import Runs
-from ivc_tools.dsp.sampling import frames_at, hann
+from ivc_tools.dsp.sampling import frames_at, hann, like_sized
 
 _RATE = 8000  # the harmonics that are worth aligning lie below 4 kHz
 _SEARCH = 0.12  # of a period: how far a cycle's length may differ from the tracked one
@@ -66,8 +66,9 @@ def place_marks(samples: Floats, rate: int, f0: Floats, given: float | None = No
         return Trains(rough, runs)
     low = soxr.resample(samples, rate, _RATE, "LQ")
     low /= max(np.abs(low).max(), 1e-20)
-    blocks = [slice(start, start + _BLOCK) for start in range(0, len(rough), _BLOCK)]
-    periods = np.concatenate([_matched(low, np.rint(rough[x]), periods[x]) for x in blocks])
+    blocks = like_sized(periods, _BLOCK)
+    for some in blocks:
+        periods[some] = _matched(low, np.rint(rough[some]), periods[some])
     trains = Trains(runs.spread(rough[runs.firsts]) + runs.sums_before(periods), runs)
     phase = runs.steps - _drift_to_bursts(np.square(low), trains, blocks)
     if given is not None:
@@ -121,7 +122,7 @@ def _matched(signal: Floats, here: Floats, periods: Floats) -> Floats:
     return np.asarray(periods + trust * (step + lags[best] + vertex - periods))
 
 
-def _drift_to_bursts(energy: Floats, trains: Trains, blocks: list[slice]) -> Floats:
+def _drift_to_bursts(energy: Floats, trains: Trains, blocks: list[Ints]) -> Floats:
     """The cycles from each mark to the circular mean of the energy in those around it."""
     (marks, runs), periods = trains, trains.periods()
     limits = np.full((2, len(marks), 1), np.float32(0.5))  # of each one's part, before and after

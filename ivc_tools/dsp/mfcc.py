@@ -11,7 +11,7 @@ import numpy as np
 import soxr
 
 from ivc_tools.arrays import Floats
-from ivc_tools.dsp.fourier import power_of, rfft
+from ivc_tools.dsp.fourier import dct_basis, power_of, rfft
 from ivc_tools.dsp.front_end import NO_WARP, FrontEnd, VtlnWarp
 from ivc_tools.dsp.sampling import windows
 from ivc_tools.errors import IvcError
@@ -207,8 +207,6 @@ def mel_filterbank(front_end: FrontEnd, warp: VtlnWarp = NO_WARP) -> Floats:
 @cache
 def liftered_dct(front_end: FrontEnd) -> Floats:
     """D⁻, [F, M]."""
-    order, bins = np.arange(front_end.num_ceps), front_end.num_mel_bins
-    lifter = front_end.cepstral_lifter
-    phases = np.pi * (np.arange(bins) + 0.5) / bins
-    dct: Floats = np.sqrt(np.where(order, 2, 1) / bins)[:, None] * np.cos(np.outer(order, phases))
+    order, lifter = np.arange(front_end.num_ceps), front_end.cepstral_lifter
+    dct = dct_basis(front_end.num_mel_bins).T[: front_end.num_ceps]
     return dct * (1 + lifter / 2 * np.sin(np.pi * order / lifter))[:, None] if lifter else dct

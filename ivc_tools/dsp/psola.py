@@ -18,7 +18,7 @@ from ivc_tools.dsp.marks import Trains, cycles_from, place_marks
 from ivc_tools.dsp.memory import ALONE, Memory
 from ivc_tools.dsp.pitch import FRAME_SHIFT
 from ivc_tools.dsp.runs import Runs
-from ivc_tools.dsp.sampling import add_frames, frames_at, hann, windows
+from ivc_tools.dsp.sampling import add_frames, frames_at, hann, like_sized, windows
 
 Unwarp = Callable[[Floats], Floats]
 """For each frequency of the output, the frequency of the input that it comes from."""
@@ -64,8 +64,9 @@ def change_pitch(
     memory.hand_on("new mark", cycles.new_marks, rate)
     output = _outside(trains.runs, cycles, len(samples))
     output *= samples
-    for start in range(0, len(cycles.sources), _BLOCK):
-        _add_cycles(output, samples, rate, cycles, slice(start, start + _BLOCK), unwarp)
+    longest = trains.runs.spread(np.maximum.reduceat(cycles.periods[:, 1], trains.runs.firsts))
+    for some in like_sized(longest[cycles.sources], _BLOCK):
+        _add_cycles(output, samples, rate, cycles, some, unwarp)
     return output
 
 
@@ -106,16 +107,16 @@ def _outside(runs: Runs, cycles: _Cycles, length: int) -> Floats:
 
 
 def _add_cycles(
-    output: Floats, samples: Floats, rate: int, cycles: _Cycles, some: slice, unwarp: Unwarp | None
+    output: Floats, samples: Floats, rate: int, cycles: _Cycles, some: Ints, unwarp: Unwarp | None
 ) -> None:
     sources, new_marks = cycles.sources[some], cycles.new_marks[some]
-    old = slice(sources[0], sources[-1] + 2)
+    old = sources[0] + np.flatnonzero(np.bincount(np.append(sources, sources + 1) - sources[0]))
     spectra = _grain_spectra(samples, cycles.marks[old], cycles.periods[old])
     if unwarp:
         below, share = _warp(spectra.shape[1], rate, unwarp)
         lower = spectra.take(below, axis=1)
         spectra = lower + share * (spectra.take(below + 1, axis=1) - lower)
-    pairs = windows(spectra.view(np.float32), 2)[sources - sources[0]]
+    pairs = windows(spectra.view(np.float32), 2)[old.searchsorted(sources)]
     blend = np.einsum("nk,nkb->nb", cycles.weights[some], pairs).view(np.complex64)
     blend *= _delays(blend.shape[1], new_marks - np.rint(new_marks))
     add_frames(output, new_marks, irfft(blend))

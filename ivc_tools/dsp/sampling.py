@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ivc_tools.arrays import Floats
+from ivc_tools.arrays import Floats, Ints
 
 Item = TypeVar("Item")
 
@@ -24,7 +24,9 @@ def windows(rows: Floats, size: int, step: int = 1) -> Floats:
 
 
 def stretch_of(samples: Floats, first: int, last: int) -> Floats:
-    """A copy of `samples[first:last]`, with silence beyond their ends."""
+    """`samples[first:last]`, with silence beyond their ends. It may be a view."""
+    if 0 <= first <= last <= len(samples):
+        return np.ascontiguousarray(samples[first:last], np.float32)
     stretch = np.zeros(last - first, np.float32)
     inside = samples[max(first, 0) : max(last, 0)]
     stretch[max(-first, 0) :][: len(inside)] = inside
@@ -45,13 +47,19 @@ def add_frames(samples: Floats, centres: Floats, frames: Floats) -> None:
     if (starts[1:] < starts[:-1]).any():
         starts, frames = np.sort(starts), frames[starts.argsort()]
     first, last = int(starts[0]), int(starts[-1]) + size
-    stretch = np.zeros(last - first, np.float32)
+    stretch = stretch_of(samples, first, last)
     places, rows = windows(stretch, size), starts - first
     depth = (starts.searchsorted(starts + size) - np.arange(len(starts))).max()
     for layer in range(depth):  # frames so far apart do not overlap, and so are added at once
         places[rows[layer::depth]] += frames[layer::depth]
     inside = samples[max(first, 0) : max(last, 0)]
-    inside += stretch[max(-first, 0) :][: len(inside)]
+    inside[:] = stretch[max(-first, 0) :][: len(inside)]
+
+
+def like_sized(sizes: Floats, most: int) -> list[Ints]:
+    """Blocks of at most `most` frames, which lose little by all being as long as their longest."""
+    order = sizes.argsort(kind="stable")
+    return [np.sort(order[start : start + most]) for start in range(0, len(order), most)]
 
 
 def hann(distance: Floats) -> Floats:

@@ -19,7 +19,8 @@ def stft(samples: Floats, hop: int) -> Spectra:
     """Frame t is centred on sample t · hop, and padded to a fast size: [T, bins]."""
     padded = stretch_of(samples, -hop, len(samples) + hop + -len(samples) % hop)
     cut, window = windows(padded, 2 * hop, hop), _window(hop)
-    frames = np.zeros((len(cut), size := fast_size(2 * hop - 1)), np.float32)
+    frames = np.empty((len(cut), size := fast_size(2 * hop - 1)), np.float32)
+    frames[:, 2 * hop :] = 0
     np.multiply(cut, window * size**0.5, out=frames[:, : 2 * hop])  # so the spectra are plain sums
     return rfft(frames)
 

@@ -1,20 +1,20 @@
 """Speech from envelopes, a pitch and a voicing, with pulses and noise for its only sources."""
 
 import numpy as np
-from scipy import fft
 
 from ivc_tools.arrays import Floats
+from ivc_tools.dsp.fourier import irfft, rfft
 from ivc_tools.dsp.sampling import add_frames, between, interpolation
 from ivc_tools.dsp.spectra import GRID, RATE, SHIFT, apply_gains
 
 _HOP = SHIFT * RATE
 _SIZE = 512  # samples of a pulse's response
 _ONSET = 96  # of which this many come before the pulse
-_BINS = fft.rfftfreq(_SIZE, 1 / RATE).astype(np.float32)
+_BINS = np.fft.rfftfreq(_SIZE, 1 / RATE).astype(np.float32)
 _TO_BINS = interpolation(GRID, _BINS)
 _FOLD = np.r_[1, np.full(_SIZE // 2 - 1, 2), 1, np.zeros(_SIZE // 2 - 1)]
 # The minimum phase is linear in the log amplitude: it is what a causal cepstrum gives.
-_TO_PHASE = fft.rfft(fft.irfft(_TO_BINS) * _FOLD).imag.astype(np.float32)
+_TO_PHASE = rfft(irfft(_TO_BINS.astype(complex)) * _FOLD).imag.astype(np.float32)
 _DISPERSION = 30 * np.square(2 * _BINS / RATE)  # radians: a bare pulse buzzes
 _BREATH = 10 ** (np.interp(GRID, (0, 1e3, 2e3, 4e3, 6e3, 8e3), (-45, -32, -20, -8, -3, -1)) / 10)
 _RUMBLE = np.interp(GRID, (0, 100), (-2, 0))
@@ -50,4 +50,4 @@ def _add_pulses(
     delays = (_ONSET + centres - whole).astype(np.float32)[:, None]
     phases = envelopes @ _TO_PHASE - _DISPERSION - (2 * np.pi / RATE) * _BINS * delays
     spectra = amplitudes * (np.cos(phases) + 1j * np.sin(phases))
-    add_frames(samples, whole + (_SIZE // 2 - _ONSET), fft.irfft(spectra))
+    add_frames(samples, whole + (_SIZE // 2 - _ONSET), irfft(spectra) / _SIZE**0.5)

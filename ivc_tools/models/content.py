@@ -5,9 +5,9 @@ never asked to rebuild its input, so it keeps of the speaker only what helps wit
 """
 
 import numpy as np
-from scipy import fft
 
 from ivc_tools.arrays import Bools, Floats
+from ivc_tools.dsp.fourier import power_of, rfft
 from ivc_tools.dsp.sampling import frames_at, hann, interpolation, smooth
 from ivc_tools.dsp.spectra import GRID, RATE, SHIFT, log_rms
 from ivc_tools.models.built_in import built_in
@@ -17,8 +17,8 @@ INPUTS, UNITS = PAIR * len(GRID), 128
 
 _SIZE = 512
 _WINDOW = hann((np.arange(_SIZE) - _SIZE // 2) / (0.0125 * RATE))
-_TRIANGLES = interpolation(GRID, fft.rfftfreq(_SIZE, 1 / RATE)).T
-_TRIANGLES = _TRIANGLES / (_TRIANGLES.sum(axis=0) * (_WINDOW @ _WINDOW))
+_TRIANGLES = interpolation(GRID, np.fft.rfftfreq(_SIZE, 1 / RATE)).T
+_TRIANGLES = _TRIANGLES / (_TRIANGLES.sum(axis=0) * np.square(_WINDOW).mean())
 _SYLLABLE = 10  # frames on each side: a click is too short to set the level
 _LOUD = 2.5  # 22 dB: frames this near the loudest syllable give the recording's colour
 _FAINTEST = 2.0  # 17 dB: a speaker who stays further below another is more likely a pause
@@ -37,9 +37,8 @@ def encode(normalised: Floats) -> Floats:
 
 def log_mel(samples: Floats, frames: int) -> Floats:
     """Log amplitudes, from samples at `RATE` and a level of about 1, [frames, GRID]."""
-    spectra = fft.rfft(frames_at(samples, np.arange(frames) * SHIFT * RATE, _SIZE) * _WINDOW)
-    power = (np.square(spectra.real) + np.square(spectra.imag)) @ _TRIANGLES
-    return np.asarray(0.5 * np.log(power + 1e-12))
+    spectra = rfft(frames_at(samples, np.arange(frames) * SHIFT * RATE, _SIZE) * _WINDOW)
+    return np.asarray(0.5 * np.log(power_of(spectra) @ _TRIANGLES + 1e-12))
 
 
 def normalise(spectra: Floats, own: Bools | slice = slice(None)) -> Floats:

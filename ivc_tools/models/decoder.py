@@ -5,14 +5,14 @@ sound and for unvoiced. Those need no order of frames, so any voice file gives t
 """
 
 import numpy as np
-from scipy import fft
 
 from ivc_tools.arrays import Bools, Floats
+from ivc_tools.dsp.fourier import dct_basis
 from ivc_tools.dsp.spectra import GRID, log_rms
 from ivc_tools.models.built_in import built_in
 from ivc_tools.models.content import PAIR, UNITS
 
-_COSINES = fft.dct(np.eye(len(GRID), dtype=np.float32), norm="ortho")
+_COSINES = dct_basis(len(GRID)).astype(np.float32)
 _ORDER = 48  # cepstra
 # Fine detail is small, and least squares would leave it for last. So it is scaled up.
 _SCALES = np.interp(np.arange(_ORDER), (0, 3, 10, 25), (0.5, 0.8, 1.6, 2.5)).astype(np.float32)

@@ -54,7 +54,8 @@ def product(frames: Floats, matrix: Floats) -> Floats:
 def _taps(hidden: Floats, dilation: int) -> Floats:
     """Each frame between those before and after it, which are zero beyond the ends."""
     width = hidden.shape[-1]
-    taps = np.zeros((*hidden.shape[:-1], 3 * width), hidden.dtype)
+    taps = np.empty((*hidden.shape[:-1], 3 * width), hidden.dtype)
+    taps[..., :dilation, :width] = taps[..., -dilation:, -width:] = 0
     taps[..., dilation:, :width] = hidden[..., :-dilation, :]
     taps[..., width:-width] = hidden
     taps[..., :-dilation, -width:] = hidden[..., dilation:, :]

@@ -15,8 +15,8 @@ from ivc_tools.conversion.converter import Converter
 from ivc_tools.conversion.mapping import learn
 from ivc_tools.conversion.voice import Voice, enroll
 from ivc_tools.errors import IvcError, blaming
-from ivc_tools.io.audio.decoding import MIN_RATE, AudioStream, audio_header
-from ivc_tools.io.audio.track import Channel
+from ivc_tools.io.audio.decoding import AudioStream, audio_header
+from ivc_tools.io.audio.track import MIN_RATE, Channel
 from ivc_tools.io.datadir.augmentation import (
     Copy,
     Target,

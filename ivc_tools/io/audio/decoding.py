@@ -14,13 +14,12 @@ from ivc_tools.errors import IvcError, blaming
 from ivc_tools.io.audio import wav
 from ivc_tools.io.audio.containers import check_container
 from ivc_tools.io.audio.mixing import full_scale_gain, mixing_weights
-from ivc_tools.io.audio.track import MAX_FRAMES, MIXED, Channel, Track
+from ivc_tools.io.audio.track import MAX_FRAMES, MAX_RATE, MIN_RATE, MIXED, Channel, Track
 from ivc_tools.io.streams import Rereadable, Stream, open_seekable
 
 AudioStream: TypeAlias = tuple[Iterator[Floats], int]
 """Blocks of mono samples, and their rate in Hz."""
 
-MIN_RATE, MAX_RATE = 8000, 192000
 MAX_HOURS = 6
 MAX_CHANNELS = 64
 MAX_SAMPLE = 1e6  # full scale is 1, though some programs write floats on the 16-bit scale

@@ -13,12 +13,12 @@ import soundfile
 from ivc_tools.arrays import Floats
 from ivc_tools.errors import IvcError, blaming
 from ivc_tools.io.audio.formats import check_audio_output
+from ivc_tools.io.audio.pcm import to_pcm
 from ivc_tools.io.audio.track import BLOCK_FRAMES, MAX_FRAMES
 from ivc_tools.io.kinds import CONVERTED_COMMENT
 from ivc_tools.io.output import atomic_write
 from ivc_tools.io.streams import Stream, scratch_space
 
-_FULL_SCALE = 32768
 _SPHERE_HEADER = 1024  # bytes
 
 
@@ -55,10 +55,9 @@ def _write_block(sound: Any, block: Floats, path: str | Path) -> None:
         raise IvcError(f"{path}: the audio to write would clip, or holds NaN; check the input")
     if sound.frames + len(block) > MAX_FRAMES:
         raise IvcError(f"{path}: would be longer than a WAV file can be; cut the input up")
-    if sound.subtype == "PCM_16":
-        block = np.rint(block * _FULL_SCALE).clip(max=_FULL_SCALE - 1).astype(np.int16)
+    coded = to_pcm(block) if sound.subtype == "PCM_16" else block
     for start in range(0, len(block), BLOCK_FRAMES):  # the Vorbis encoder takes each on its stack
-        sound.write(block[start : start + BLOCK_FRAMES])
+        sound.write(coded[start : start + BLOCK_FRAMES])
 
 
 def _with_comment(sphere_header: bytes, comment: str) -> bytes:

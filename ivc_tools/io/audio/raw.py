@@ -8,9 +8,10 @@ import numpy as np
 
 from ivc_tools.arrays import Floats
 from ivc_tools.errors import IvcError
+from ivc_tools.io.audio.pcm import from_pcm, to_pcm
 
 _INPUT, _OUTPUT = 0, 1
-_SAMPLE, _FULL_SCALE = np.dtype("<i2"), 32768
+_SAMPLE = np.dtype("<i2")
 _MOST_BYTES = 1 << 14
 _LULL = 0.1  # seconds
 _HEADERS = (b"RIFF", b"RF64", b"fLaC", b"OggS", b"FORM")
@@ -39,14 +40,13 @@ def read_raw(needed: Callable[[], int]) -> Iterator[Floats]:
                 "or use ivc convert"
             )
         samples = np.frombuffer(data, _SAMPLE, len(data) // _SAMPLE.itemsize)
-        yield samples / np.float32(_FULL_SCALE)
+        yield from_pcm(samples)
         data, started = data[samples.nbytes :], started or bool(data)
     if data:
         raise IvcError("standard input: ends half way through a sample; give raw 16-bit mono")
 
 
 def write_raw(samples: Floats) -> None:
-    """They must lie within full scale."""
-    data = np.rint(samples * _FULL_SCALE).astype(_SAMPLE).tobytes()
+    data = to_pcm(samples).astype(_SAMPLE).tobytes()
     while data:
         data = data[os.write(_OUTPUT, data) :]

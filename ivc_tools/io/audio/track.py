@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from ivc_tools.arrays import Floats
 
+MIN_RATE, MAX_RATE = 8000, 192000
 BLOCK_FRAMES = 1 << 16
 MAX_FRAMES = 6 * 3600 * 96000  # what a WAV file can hold
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import soundfile
 
 from ivc_tools.arrays import Floats
 from ivc_tools.errors import IvcError
+from ivc_tools.io.audio.pcm import from_pcm
 from ivc_tools.io.audio.track import BLOCK_FRAMES, Track
 from ivc_tools.io.streams import Stream
 
@@ -35,7 +35,4 @@ def open_track(file: Stream) -> Iterator[Track]:
 def _blocks(sound: Any) -> Iterator[Floats]:
     short = sound.subtype == "PCM_16"  # NumPy scales these far faster than libsndfile
     while len(block := sound.read(BLOCK_FRAMES, "int16" if short else "float32", always_2d=True)):
-        if short:
-            block = block.astype(np.float32)
-            block *= 2**-15
-        yield block
+        yield from_pcm(block) if short else block

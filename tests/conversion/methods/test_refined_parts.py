@@ -40,7 +40,7 @@ def test_neighbours_and_posteriors_agree_with_plain_distances():
     np.testing.assert_array_equal(backward, distances.argmin(axis=0))
     posteriors = softmax(-distances / 6, axis=1)
     np.testing.assert_allclose(
-        estimators.gaussian_posteriors(queries, points, 3), posteriors, atol=1e-6
+        estimators.Search(points, 3).posteriors(queries), posteriors, atol=1e-6
     )
 
 

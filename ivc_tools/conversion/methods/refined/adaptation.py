@@ -7,13 +7,14 @@ from few frames backs off to.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from ivc_tools.arrays import Floats
 from ivc_tools.conversion.methods.refined.alignment import WARPS
 from ivc_tools.conversion.methods.refined.band import Band
-from ivc_tools.conversion.methods.refined.estimators import gaussian_posteriors
+from ivc_tools.conversion.methods.refined.estimators import Search
 from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames
 from ivc_tools.conversion.methods.refined.prior import Prior
 
@@ -44,9 +45,15 @@ class AdaptedMeans:
 
     def convert(self, envelopes: Floats, band: Band, alpha: float) -> Floats:
         """Warp source frames, and then shift them as the paper's equation 3 does."""
-        cosines = band.cosines(_ORDER)[:, 1:]
-        posteriors = gaussian_posteriors(envelopes @ cosines, self.source @ cosines, _VARIANCE)
-        return band.warp(envelopes - posteriors @ self.source, alpha) + posteriors @ self.target
+        search, shifts = _shifts(self, band, alpha)
+        posteriors = search.posteriors(envelopes @ band.cosines(_ORDER)[:, 1:])
+        return band.warp(envelopes, alpha) + posteriors @ shifts
+
+
+@lru_cache(4)  # a stream asks twenty times a second
+def _shifts(means: AdaptedMeans, band: Band, alpha: float) -> tuple[Search, Floats]:
+    search = Search(means.source @ band.cosines(_ORDER)[:, 1:], _VARIANCE)
+    return search, means.target - band.warp(means.source, alpha)
 
 
 def adapt_prior(
@@ -75,7 +82,7 @@ def adapt(means: Floats, frames: EnvelopeFrames, band: Band) -> Floats:
     cosines = band.cosines(_ORDER)[:, 1:]
     cepstra = frames.envelopes @ cosines
     for _ in range(_ROUNDS):
-        posteriors = gaussian_posteriors(cepstra, means @ cosines, _VARIANCE)
+        posteriors = Search(means @ cosines, _VARIANCE).posteriors(cepstra)
         counts = posteriors.sum(axis=0)[:, None]
         errors = posteriors.T @ frames.envelopes - counts * means
         offset = errors.sum(axis=0) / (len(frames) + _OFFSET_RELEVANCE)

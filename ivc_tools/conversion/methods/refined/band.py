@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from ivc_tools.arrays import Floats
+from ivc_tools.dsp.fourier import dct_basis
 from ivc_tools.dsp.ltas import unwarp
 from ivc_tools.dsp.memory import ALONE, Memory
 from ivc_tools.dsp.sampling import interpolation
@@ -90,9 +91,7 @@ def find_band(envelopes: Floats, rate: int, memory: Memory = ALONE) -> Band:
 
 @cache
 def _cosines(size: int) -> Floats:
-    order = np.arange(size)
-    scale = np.sqrt(np.where(order, 2, 1) / size)
-    return np.asarray(scale * np.cos(np.pi / size * np.outer(order + 0.5, order)), np.float32)
+    return dct_basis(size).astype(np.float32)
 
 
 @lru_cache(64)

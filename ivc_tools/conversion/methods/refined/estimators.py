@@ -25,19 +25,24 @@ def nearest(first: Floats, second: Floats) -> tuple[Ints, Ints]:
 
 
 class Search:
-    """Points that are searched again and again."""
+    """Points to be searched, as the means of equally weighted, isotropic Gaussians."""
 
     def __init__(self, points: Floats, variance: float = 1.0) -> None:
         self._columns = np.vstack([points.T, -_half_squares(points)]) / np.float32(variance)
 
     def scores(self, queries: Floats) -> Iterator[Floats]:
         """Blocks of −|query − point|² / 2 variance, but for a constant in each row."""
-        left = np.ones((len(queries), len(self._columns)), np.float32)
-        left[:, :-1] = queries
+        left = with_ones(queries)
         return (left[at : at + BLOCK] @ self._columns for at in range(0, len(left), BLOCK))
 
     def closest(self, queries: Floats) -> Ints:
         return np.concatenate([block.argmax(axis=1) for block in self.scores(queries)])
+
+    def posteriors(self, queries: Floats) -> Floats:
+        """[queries, points]"""
+        odds = to_odds(with_ones(queries) @ self._columns)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
 
 
 def closest(queries: Floats, points: Floats) -> Ints:
@@ -49,13 +54,10 @@ def _half_squares(rows: Floats) -> Floats:
     return np.asarray(np.einsum("nd,nd->n", rows, rows) / 2)
 
 
-def gaussian_posteriors(queries: Floats, points: Floats, variance: float) -> Floats:
-    """Posteriors of equally weighted, isotropic Gaussians at the points, [queries, points]."""
-    scores = (queries / np.float32(variance)) @ points.T
-    scores -= _half_squares(points) * np.float32(1 / variance)
-    odds = to_odds(scores)
-    odds /= odds.sum(axis=1, keepdims=True)
-    return odds
+def with_ones(rows: Floats) -> Floats:
+    longer = np.ones((len(rows), rows.shape[1] + 1), np.float32)
+    longer[:, :-1] = rows
+    return longer
 
 
 def to_odds(scores: Floats) -> Floats:

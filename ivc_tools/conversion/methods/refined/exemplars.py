@@ -8,7 +8,7 @@ import numpy as np
 
 from ivc_tools.arrays import Bools, Floats
 from ivc_tools.conversion.methods.refined.band import Band
-from ivc_tools.conversion.methods.refined.estimators import Search, to_odds
+from ivc_tools.conversion.methods.refined.estimators import Search, to_odds, with_ones
 from ivc_tools.conversion.methods.refined.frames import EnvelopeFrames, subsample
 from ivc_tools.errors import IvcError
 
@@ -71,7 +71,7 @@ class _Kind:
 
     def __init__(self, keys: Floats, envelopes: Floats) -> None:
         self._search = Search(keys, _VARIANCE)
-        self._counted = np.insert(envelopes, envelopes.shape[1], 1, axis=1)  # to sum the odds too
+        self._counted = with_ones(envelopes)  # to sum the odds too
 
     def mean(self, keys: Floats) -> Floats:
         sums = np.concatenate([to_odds(x) @ self._counted for x in self._search.scores(keys)])

@@ -6,12 +6,7 @@ import numpy as np
 
 from ivc_tools.arrays import Floats, Ints
 from ivc_tools.conversion.methods.refined.band import Band
-from ivc_tools.conversion.methods.refined.estimators import (
-    BLOCK,
-    gaussian_posteriors,
-    kmeans,
-    ridge,
-)
+from ivc_tools.conversion.methods.refined.estimators import BLOCK, Search, kmeans, ridge
 from ivc_tools.conversion.methods.refined.frames import REACH, EnvelopeFrames
 
 _ORDER = 20  # cepstra that are mapped; finer detail is the source's own, and keeps it natural
@@ -36,7 +31,7 @@ class Regression:
     def predict(self, frames: EnvelopeFrames, band: Band, pitch_centre: float) -> Floats:
         """The target's smooth envelopes at the frames' pitch, [T, points]."""
         inputs = _inputs(frames, band, self.mean, pitch_centre)
-        posteriors = gaussian_posteriors(inputs[:, :-2], self.centres, _CLUSTER_VARIANCE)
+        posteriors = Search(self.centres, _CLUSTER_VARIANCE).posteriors(inputs[:, :-2])
         output, maps = liftered(frames.envelopes, band), self.maps.reshape(-1, len(self.mean))
         for start in range(0, len(output), BLOCK):
             some = slice(start, start + BLOCK)
@@ -67,7 +62,7 @@ def fit_regression(
     left = change - inputs @ overall
     centres = kmeans(inputs[::3, :-2], _CLUSTERS)
     maps = []
-    for posterior in gaussian_posteriors(inputs[:, :-2], centres, _CLUSTER_VARIANCE).T:
+    for posterior in Search(centres, _CLUSTER_VARIANCE).posteriors(inputs[:, :-2]).T:
         near = posterior > 0.01
         maps.append(overall + ridge(inputs[near], left[near], _LOCAL_PENALTY, posterior[near]))
     return Regression(mean, centres, np.stack(maps))

@@ -21,8 +21,7 @@ from ivc_tools.dsp.stft import HOP
 _EDGE = 0.01  # seconds at each end over which conversion fades in
 _ENERGY_SHARE = 0.7  # of the change in a frame's energy that the map asks for
 _ENERGY_LIMITS = (-1.5, 0.6)  # -13 to +5 dB: more makes open vowels surge
-_PASSES = 2  # of measuring and filtering: one leaves the formants short of their height
-_OVERSHOOT = 1.05  # of each pass, since the measure smooths what the filter does
+_OVERSHOOT = 1.15  # of each pass, since the measure smooths what the filter does
 # Harmonics this far apart cannot show narrow formants, and a filter would raise noise between them.
 _SPARSE = (200, 320)  # Hz
 _SPARSE_ORDER = 8  # cepstra
@@ -57,20 +56,20 @@ def _synthesise(speech: SourceSpeech, envelope_map: EnvelopeMap) -> Floats:
     band = envelope_map.band & find_band(measured, rate, speech.memory)
     wanted = _wanted_envelopes(measured[:, band.points], pitch, envelope_map, band, speech)
 
-    trial = pitched = Spectrogram(
-        speech.at_new_pitch(_warp(band, amount * envelope_map.alpha)), rate
-    )
-    gains, sparse = np.zeros_like(wanted), ramp(pitch, _SPARSE)[:, None]
+    pitched = Spectrogram(speech.at_new_pitch(_warp(band, amount * envelope_map.alpha)), rate)
     treble = envelope_map.treble if band.stop == WIDEST.stop else envelope_map.treble[:, :0]
     whole = _WholeFilter(band, amount * treble, wanted, pitch, amount)
-    for left in reversed(range(_PASSES)):
-        error = wanted - trial.envelopes(pitch)[:, band.points]
+    sparse = ramp(pitch, _SPARSE)[:, None]
+
+    def corrected(gains: Floats | float, found: Floats) -> Floats:
+        error = wanted - found[:, band.points]
         error -= sparse * band.detail(error, _SPARSE_ORDER)
-        gains += _OVERSHOOT * smooth(error, _GAIN_REACH)
-        output = pitched.filtered(whole(gains.clip(*_GAIN_LIMITS, out=gains)), whole.hertz)
-        if left:
-            trial = Spectrogram(output, rate)
-    return output
+        return (gains + _OVERSHOOT * smooth(error, _GAIN_REACH)).clip(*_GAIN_LIMITS)
+
+    # One pass would leave the formants short of their height.
+    gains = corrected(0, pitched.envelopes(pitch))
+    gains = corrected(gains, pitched.filtered_envelopes(whole(gains), whole.hertz, pitch))
+    return pitched.filtered(whole(gains), whole.hertz)
 
 
 @lru_cache(16)  # so that PSOLA knows it again, and keeps its tables
