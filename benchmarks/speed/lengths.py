@@ -7,6 +7,7 @@ from against_praat import RATE, learn, talk
 from timing import heading, row, run
 
 from ivc_tools.io.audio.encoding import write_audio
+from ivc_tools.io.audio.pcm import to_pcm
 
 LENGTHS = {"5 s": 5, "2 minutes": 120, "20 minutes": 1200}
 FORMATS = "wav", "flac", "mp3", "ogg"
@@ -22,6 +23,8 @@ def table(parallel: Path) -> None:
     for seconds in LENGTHS.values():
         for suffix in FORMATS:
             write_audio(f"{seconds}s.{suffix}", [0.8 * talk(parallel, "SF2", seconds)], RATE)
+        Path(f"{seconds}s.raw").write_bytes(to_pcm(talk(parallel, "SF2", seconds)).tobytes())
+    piped = f"--rate {RATE} <{{}}.raw >out.raw"
     scored = f"--input {{}}.wav --target '{parallel}/test/TM2'"
     jobs = {
         **{
@@ -36,6 +39,9 @@ def table(parallel: Path) -> None:
         "--pitch-range 1.3 --tempo 1.2 {}.wav edited.wav",
         "`convert --target`": "ivc convert --target TM2.voice {}.wav {}-out.wav",
         "`api.convert`": by_api(f"api.convert(*x, api.load_mapping('{mapping}'))"),
+        "`stream --mapping`": f"ivc stream --mapping {mapping} {piped}",
+        "`stream --target`": f"ivc stream --target TM2.voice {piped}",
+        "`api.stream`": by_api(f"api.stream(x[1], api.load_mapping('{mapping}')).push(x[0])"),
         "`evaluate`, without the extra": f"ivc evaluate --cache-dir= {scored} {{}}-out.wav",
         "`report`": f"ivc report --cache-dir= {scored} {{}}-out.wav page.html",
     }

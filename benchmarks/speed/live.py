@@ -10,6 +10,8 @@ import numpy as np
 from against_praat import learn, talk
 from timing import heading, row, run
 
+from ivc_tools.io.audio.pcm import to_pcm
+
 SECONDS = 30
 BLOCK = 0.01  # seconds
 SETTLING = 3.0  # seconds from the start, for Python to load, before any is fed
@@ -17,7 +19,7 @@ SETTLING = 3.0  # seconds from the start, for Python to load, before any is fed
 
 def feed(samples: np.ndarray, rate: int, options: str) -> tuple[np.ndarray, float]:
     """How many seconds each sample came out after it was spoken, and the share of a core used."""
-    data = np.rint(samples * 32767).astype("<i2")
+    data = to_pcm(samples)
     core = str(min(os.sched_getaffinity(0)))
     command = ["taskset", "-c", core, "ivc", "stream", f"--rate={rate}", *options.split()]
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)

@@ -70,11 +70,14 @@ def hann(distance: Floats) -> Floats:
     return np.asarray(np.square(np.cos(angle, out=angle), out=angle))
 
 
+def around(rows: Floats, reach: int) -> Floats:
+    """The rows at each offset, with the ends held, [2 reach + 1, *rows.shape]."""
+    return windows(rows.take(np.arange(-reach, len(rows) + reach), axis=0, mode="clip"), len(rows))
+
+
 def smooth(values: Floats, reach: int) -> Floats:
     """A Hann-weighted mean over `reach` rows on each side, with the end rows held."""
-    weights = smoothing_weights(reach)
-    held = values.take(np.arange(-reach, len(values) + reach), axis=0, mode="clip")
-    return np.asarray(np.einsum("tk...,k->t...", windows(held, len(weights)), weights))
+    return np.asarray(np.einsum("kt...,k->t...", around(values, reach), smoothing_weights(reach)))
 
 
 @cache

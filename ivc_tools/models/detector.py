@@ -9,7 +9,7 @@ import numpy as np
 
 from ivc_tools.arrays import Floats
 from ivc_tools.dsp.memory import ALONE, Memory
-from ivc_tools.dsp.sampling import interpolation, windows
+from ivc_tools.dsp.sampling import around, interpolation
 from ivc_tools.dsp.spectra import RATE
 from ivc_tools.dsp.stft import hop_length
 from ivc_tools.models.built_in import built_in
@@ -45,8 +45,8 @@ def features(power: Floats, first: int = 0) -> Floats:
     """Each band's level, and the floor that it returns to, from frame `first` on, [T, INPUTS]."""
     pooled = np.add.reduceat(power, np.arange(0, len(power), _POOL)) / _POOL
     pooled[-1] = power[-_POOL:].mean(axis=0)
-    peak = _around(pooled.sum(axis=1, keepdims=True), _PEAK_REACH).max(axis=0) + 1e-30
-    floor = _around(pooled, _FLOOR_REACH).min(axis=0)
+    peak = around(pooled.sum(axis=1, keepdims=True), _PEAK_REACH).max(axis=0) + 1e-30
+    floor = around(pooled, _FLOOR_REACH).min(axis=0)
     pool, power = np.arange(first, len(power)) // _POOL, power[first:]
     level, floor = np.log(power / peak[pool] + _RANGE), np.log(floor / peak + _RANGE)[pool]
     return np.hstack([(level + 10) / 4, (level - floor - 3) / 3])  # of about unit size
@@ -54,8 +54,3 @@ def features(power: Floats, first: int = 0) -> Floats:
 
 def sigmoid(logits: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-logits.clip(-30, 30))))
-
-
-def _around(rows: Floats, reach: int) -> Floats:
-    """The rows at each offset, with the ends held, [2 reach + 1, *rows.shape]."""
-    return windows(rows.take(np.arange(-reach, len(rows) + reach), axis=0, mode="clip"), len(rows))

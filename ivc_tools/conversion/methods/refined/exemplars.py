@@ -70,15 +70,18 @@ class _Kind:
     """The unvoiced exemplars, or the voiced ones. A frame is compared only with its own kind."""
 
     def __init__(self, keys: Floats, envelopes: Floats) -> None:
-        self._search = Search(keys, _VARIANCE)
-        self._counted = with_ones(envelopes)  # to sum the odds too
+        self._search, self._envelopes = Search(keys, _VARIANCE), envelopes
+
+    @cached_property
+    def _counted(self) -> Floats:
+        return with_ones(self._envelopes)  # to sum the odds too
 
     def mean(self, keys: Floats) -> Floats:
         sums = np.concatenate([to_odds(x) @ self._counted for x in self._search.scores(keys)])
         return np.asarray(sums[:, :-1] / sums[:, -1:])
 
     def closest(self, keys: Floats) -> Floats:
-        return self._counted[self._search.closest(keys), :-1]
+        return self._envelopes[self._search.closest(keys)]
 
 
 def _split(keys: Floats, envelopes: Floats) -> list[_Kind]:
