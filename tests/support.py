@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from forked import run_forked
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -17,7 +18,11 @@ def require(present, reason):
 
 
 def attempt(*args, **kwargs):
-    done = subprocess.run([ROOT / "bin/ivc", *map(str, args)], capture_output=True, **kwargs)
+    command = [str(ROOT / "bin/ivc"), *map(str, args)]
+    if set(kwargs) <= {"cwd"} and not re.search(r"[ :](-|/dev/\w+)( |$)", " ".join(command)):
+        done = run_forked(command, **kwargs)
+    else:  # it needs real pipes, or its own surroundings from the start
+        done = subprocess.run(command, capture_output=True, **kwargs)
     done.stderr = done.stderr.decode()
     assert "Traceback" not in done.stderr, done.stderr
     return done

@@ -1,7 +1,6 @@
 """The example in each command's --help runs. Each reads a user's files, or an earlier one's."""
 
 import os
-import shutil
 import subprocess
 import textwrap
 from itertools import product
@@ -25,20 +24,22 @@ read-settings run-step recipe deliver-model deliver-audio evaluate report run-ex
 SPEAKERS = {"me": "john", "her": "ljspeech", "other": "cori"}
 
 
-def later_half(_, names):
-    return sorted(names)[len(names) // 2 :]
+def copy_some(source, folder, seconds):
+    folder.mkdir(parents=True)
+    for path in sorted(source.iterdir())[:4]:
+        soundfile.write(folder / path.name, soundfile.read(path, seconds * 16000)[0], 16000)
 
 
 def lay_out_a_users_files(folder):
     for name, voice in SPEAKERS.items():
-        shutil.copytree(DEMO / "enrol" / voice, folder / "corpus" / name, ignore=later_half)
-    shutil.copytree(DEMO / "test", folder / "vcc2016")
+        copy_some(DEMO / "enrol" / voice, folder / "corpus" / name, seconds=3)
+        copy_some(DEMO / "test" / voice, folder / "vcc2016" / voice, seconds=1)
     (folder / "vcc2016/pairs").write_text("john cori\ncori ljspeech\n")
     links = {
         "me": "corpus/me",
         "her": "corpus/her",
-        "in": DEMO / "test/john",
-        "her-same-sentences": DEMO / "test/ljspeech",
+        "in": "vcc2016/john",
+        "her-same-sentences": "vcc2016/ljspeech",
         "mine.wav": DEMO / "test/john/31.flac",
         "meeting.wav": DEMO / "test/john/32.flac",
         "conf": ROOT / "conf",

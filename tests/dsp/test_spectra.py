@@ -47,7 +47,10 @@ def test_a_spectrogram_gives_the_same_envelope_at_any_rate_and_filters_it(f0, ra
     inside, curve = (f0 < GRID) & (GRID < 3000), np.sin(GRID / 1000).astype(np.float32)
     before = Spectrogram(samples, rate)
     pitch = before.at_frames(track)
-    after = Spectrogram(before.filtered(np.tile(np.exp(curve), (len(pitch), 1)), GRID), rate)
+    gains = np.tile(np.exp(curve), (len(pitch), 1))
+    after = Spectrogram(before.filtered(gains, GRID), rate)
     old, new = (each.envelopes(pitch)[5:-5, inside] for each in (before, after))
     assert (old - np.log(amplitude(GRID[inside]))).std() < 0.115  # 1 dB
     assert np.sqrt(np.mean(np.square(new - old - curve[inside]))) < 0.06
+    foreseen = before.filtered_envelopes(gains, GRID, pitch)[5:-5, inside]
+    assert np.sqrt(np.mean(np.square(foreseen - new))) < 0.02

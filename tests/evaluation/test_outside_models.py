@@ -16,6 +16,8 @@ from voices import DEMO
 from ivc_tools.evaluation.pretrained.loading import has_extra
 from ivc_tools.evaluation.scoring.quality import normalise
 
+os.environ["NUMBA_OPT"] = "0"  # librosa compiles, on its first import, much that is never called
+
 SENTENCES = [normalise(line) for line in (DEMO.parent / "sentences.txt").read_text().splitlines()]
 
 
@@ -29,10 +31,10 @@ def programs(tmp_path_factory):
     if not os.environ.get("CI"):
         require(has_extra(), "needs pip install '.[evaluate]'")
         return Path(sys.executable).parent
-    run(sys.executable, "-m", "venv", env := tmp_path_factory.mktemp("env"))
+    uv, env = Path(sys.executable).with_name("uv"), tmp_path_factory.mktemp("env")
+    run(uv, "venv", "--seed", "--python", sys.executable, env)
     # uv installs what the extra asks for in a tenth of pip's time, and leaves pip our package.
     wanted = "--requirement", ROOT / "pyproject.toml", "--extra", "evaluate", "setuptools>=81"
-    uv = Path(sys.executable).with_name("uv")
     run(uv, "pip", "install", "--python", env, *wanted)
     clone = ROOT.as_uri().replace("///", "//localhost/")  # an old pip wants a host
     run(env / "bin/pip", "install", "--no-compile", f"ivc-tools[evaluate] @ git+{clone}")
