@@ -110,6 +110,7 @@ def _add_cycles(
     output: Floats, samples: Floats, rate: int, cycles: _Cycles, some: Ints, unwarp: Unwarp | None
 ) -> None:
     sources, new_marks = cycles.sources[some], cycles.new_marks[some]
+    # The old cycles on each side of these. `np.union1d` is slower.
     old = sources[0] + np.flatnonzero(np.bincount(np.append(sources, sources + 1) - sources[0]))
     spectra = _grain_spectra(samples, cycles.marks[old], cycles.periods[old])
     if unwarp:
