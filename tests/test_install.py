@@ -31,8 +31,8 @@ def python(version):
     return found
 
 
-def check(programs, clone, *stages):
-    """Convert a file with the built-in model, and run the recipe with those options."""
+def check(programs, clone):
+    """Convert a file with the built-in model, and then run the recipe."""
     folder = clone.parent
     shutil.rmtree(clone)
     env = {"PATH": f"{programs}:/usr/bin:/bin", "IVC_CACHE_DIR": str(folder / "cache")}
@@ -51,8 +51,8 @@ def check(programs, clone, *stages):
     options = "num-gauss=4 ivector-dim=4 speaker-dim=2 ubm-iters=1 tmatrix-iters=1"
     (folder / "tiny.conf").write_text("".join(f"--{option}\n" for option in options.split()))
     recipe = "--background speech --source speech/spk0 --target speech/spk2 --input speech/spk0"
-    recipe += " --conf=tiny.conf --exp=exp"
-    run("ivc", "recipe", *recipe.split(), *stages, cwd=folder, env=env)
+    run("ivc", "recipe", *recipe.split(), "--conf=tiny.conf", "--exp=exp", cwd=folder, env=env)
+    assert (folder / "exp/converted/spk0-0.wav").exists()
 
 
 def test_a_wheel_on_the_oldest_python(clone, tmp_path):
@@ -61,11 +61,9 @@ def test_a_wheel_on_the_oldest_python(clone, tmp_path):
     (wheel,) = (tmp_path / "dist").glob("*.whl")
     run(UV, "pip", "install", "--python", tmp_path / "env", wheel, "setuptools")
     check(tmp_path / "env/bin", clone)
-    assert (tmp_path / "exp/converted/spk0-0.wav").exists()
 
 
 def test_uv_tool_on_the_newest_python(clone, tmp_path):
     places = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path / "bin")}
     run(UV, "tool", "install", "--python", python(NEWEST), clone, env=os.environ | places)
-    check(tmp_path / "bin", clone, "--stop-stage=2")
-    assert (tmp_path / "exp/work/ubm/final.mdl").exists()
+    check(tmp_path / "bin", clone)
